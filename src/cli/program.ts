@@ -4,6 +4,7 @@ import { type Issue, PalancaError, StartError } from "../core/errors.ts";
 import { packageFile, VERSION } from "../core/package.ts";
 import { addActionCommand } from "./action-command.ts";
 import type { CommandSpec } from "./commands.ts";
+import { addConfigCommands } from "./config-commands.ts";
 import { Failure } from "./failure.ts";
 import { addImportSkill } from "./import-skill.ts";
 import { addMcpCommand } from "./mcp-bridge.ts";
@@ -37,6 +38,7 @@ export async function runCli(argv: string[], host: Host): Promise<void> {
     .enablePositionalOptions();
   addServerCommands(program, host);
   addMcpCommand(program);
+  addConfigCommands(program);
   if (!program.commands.some((command) => command.name() === argv[2])) addActionCommands(program);
   try {
     await program.parseAsync(argv);
