@@ -231,7 +231,7 @@ export const runActions = [
         .array(line(100))
         .max(10_000)
         .default([])
-        .describe("The ids of the interrupted calls that may be sent again."),
+        .describe("The ids of the interrupted calls that may be sent again; for a run from a backup, also its own."),
       wait_ms: waitMs(0),
     }),
     output: runView,

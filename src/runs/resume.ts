@@ -1,6 +1,7 @@
 import { sql } from "kysely";
 import { errorOf } from "../calls/outcome.ts";
 import { PalancaError } from "../core/errors.ts";
+import { readMeta } from "../db/migrate.ts";
 import type { Queries } from "../db/tables.ts";
 import { unhandled } from "./graph.ts";
 import type { Plan } from "./plan.ts";
@@ -15,7 +16,8 @@ const notFailed = (status: string) =>
 
 /**
  * Queues a failed run again, without the steps that failed it. Their calls that succeeded will be replayed, and those
- * that failed made anew; an interrupted one only if the person lists it in `confirmed`.
+ * that failed made anew; an interrupted one only if the person lists it in `confirmed`. A run that
+ * comes from a backup has to be listed there itself.
  */
 export async function reopen(tx: Queries, run: RunRow, plan: Plan, confirmed: string[]): Promise<void> {
   const { numUpdatedRows } = await tx
@@ -46,6 +48,14 @@ export async function reopen(tx: Queries, run: RunRow, plan: Plan, confirmed: st
   const open = interrupted
     .filter(({ id }) => !confirmed.includes(id))
     .map(({ id, tool_slug }) => ({ id, tool: tool_slug }));
+  if ((run.finished_at ?? 0) <= Number(await readMeta(tx, "restored_at")) && !confirmed.includes(run.id)) {
+    throw new PalancaError(
+      "conflict",
+      "This run was restored from a backup, and the original server may have gone on with it after the backup was made.",
+      "Check with the other side that its remaining steps did not happen, then list in confirm the run's id and that of each interrupted call.",
+      { restored: true, interrupted: open },
+    );
+  }
   if (open.length) {
     throw new PalancaError(
       "conflict",

@@ -51,13 +51,20 @@ export function ResumeButton({ run }: { run: string }) {
   const t = useT();
   const [interrupted, setInterrupted] = useState<Interrupted[]>([]);
   const [ticked, setTicked] = useState<string[]>([]);
-  const action = useAction("runs.resume", { inline: true, onSuccess: () => setInterrupted([]) });
+  const [restored, setRestored] = useState(false);
+  const toTick = interrupted.length + Number(restored);
+  function close() {
+    setInterrupted([]);
+    setRestored(false);
+  }
+  const action = useAction("runs.resume", { inline: true, onSuccess: close });
   const resume = (confirmed: string[]) =>
     action.mutate(
       { run, confirm: confirmed },
       {
         onError(error) {
           setTicked([]);
+          setRestored(Boolean(error.details?.restored));
           if (error.details?.interrupted) setInterrupted(error.details.interrupted as Interrupted[]);
           else notifyError(error);
         },
@@ -73,26 +80,23 @@ export function ResumeButton({ run }: { run: string }) {
       >
         {t("resume")}
       </Button>
-      <Modal opened={interrupted.length > 0} onClose={() => setInterrupted([])} title={t("interrupted")} size={560}>
+      <Modal opened={toTick > 0} onClose={close} title={t("interrupted")} size={560}>
         <Text size="sm" c="dimmed" mb="md">
-          {t("interruptedBody")}
+          {t(restored ? "restoredBody" : "interruptedBody")}
         </Text>
         <Checkbox.Group value={ticked} onChange={setTicked} aria-label={t("interrupted")}>
           <Stack gap="lg">
             {interrupted.map((call) => (
               <InterruptedCall key={call.id} {...call} />
             ))}
+            {restored && <Checkbox value={run} label={t("notGoneOn")} />}
           </Stack>
         </Checkbox.Group>
         <Group justify="flex-end" gap="xs" mt="lg">
-          <Button variant="default" onClick={() => setInterrupted([])}>
+          <Button variant="default" onClick={close}>
             {t("cancel")}
           </Button>
-          <Button
-            disabled={ticked.length < interrupted.length}
-            loading={action.isPending}
-            onClick={() => resume(ticked)}
-          >
+          <Button disabled={ticked.length < toTick} loading={action.isPending} onClick={() => resume(ticked)}>
             {t("sendAndResume")}
           </Button>
         </Group>

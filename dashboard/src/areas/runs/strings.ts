@@ -57,6 +57,11 @@ export const useT = defineStrings("runs", {
     "Al reanudar se sigue desde el paso que falló. Lo que terminó no se repite ni se cobra de nuevo.",
   ],
   interrupted: ["These calls may have gone through", "Puede que estas llamadas se hayan completado"],
+  restoredBody: [
+    "This run comes from a backup. The original server may have gone on with it afterwards, so check with the other side first.",
+    "Esta ejecución viene de una copia de seguridad. Puede que el servidor original la continuara después: compruébalo antes con la otra parte.",
+  ],
+  notGoneOn: ["Its remaining steps did not happen", "Sus pasos restantes no se ejecutaron"],
   interruptedBody: [
     "The server stopped before their answers came. Check each with the other side: resuming sends it again.",
     "El servidor se detuvo antes de recibir sus respuestas. Comprueba cada una con la otra parte: al reanudar se envía de nuevo.",
