@@ -8,7 +8,17 @@ import {
 } from "@tanstack/react-query";
 import { useMemo } from "react";
 import { notify, notifyError } from "../ui/notify.tsx";
-import { type Alias, type ApiError, call, type InputOf, type OutputOf } from "./client.ts";
+import {
+  type Alias,
+  type ApiError,
+  call,
+  client,
+  type InputOf,
+  type ItemOf,
+  type ListAlias,
+  type OutputOf,
+  type Page,
+} from "./client.ts";
 import { isObject, toJson, tryParseJson } from "./json.ts";
 
 declare module "@tanstack/react-query" {
@@ -51,12 +61,7 @@ export function useActionQuery<A extends Alias>(alias: A, input: InputOf<A> | nu
   });
 }
 
-interface Page<Item> {
-  items: Item[];
-  next_cursor: string | null;
-}
-export type ListAlias = { [A in Alias]: OutputOf<A> extends Page<unknown> ? A : never }[Alias];
-export type ItemOf<A extends Alias> = OutputOf<A> extends { items: (infer Item)[] } ? Item : never;
+export type { ItemOf, ListAlias };
 
 const readPage = <A extends ListAlias>(alias: A, input: object, signal: AbortSignal) =>
   call(alias, input as InputOf<A>, signal) as Promise<Page<ItemOf<A>>>;
@@ -91,12 +96,7 @@ export function useWholeList<A extends ListAlias>(
     queryKey: [...keyOf(alias, input), "whole"],
     async queryFn({ signal }) {
       const items: ItemOf<A>[] = [];
-      let cursor: string | null = null;
-      do {
-        const page: Page<ItemOf<A>> = await readPage(alias, { ...(input as object), limit: 500, cursor }, signal);
-        items.push(...page.items);
-        cursor = page.next_cursor;
-      } while (cursor);
+      for await (const item of client.each(alias, input, { signal })) items.push(item);
       return items;
     },
     ...options,

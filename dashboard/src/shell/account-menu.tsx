@@ -1,12 +1,12 @@
 import { Menu, useMantineColorScheme } from "@mantine/core";
 import { IconBook2, IconCheck, IconLogout, IconSelector } from "@tabler/icons-react";
-import { send } from "../api/client.ts";
+import { request } from "../api/client.ts";
 import { useMe } from "../api/hooks.ts";
 import { LANGUAGES, type Language, setLanguage, useLanguage } from "../i18n/i18n.ts";
 import { notifyError } from "../ui/notify.tsx";
 import { useT } from "./strings.ts";
 
-const signOut = () => send("/api/auth/sign-out", {}).then(() => location.assign("/sign-in"), notifyError);
+const signOut = () => request("/api/auth/sign-out", {}).then(() => location.assign("/sign-in"), notifyError);
 
 const tick = (chosen: boolean) => ({ "aria-current": chosen, rightSection: chosen && <IconCheck size={14} /> });
 

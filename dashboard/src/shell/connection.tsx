@@ -1,7 +1,7 @@
 import { Anchor, Modal, Stack, Text } from "@mantine/core";
 import { IconPlugConnectedX } from "@tabler/icons-react";
 import { useEffect } from "react";
-import { send, serverDown, signInExpired } from "../api/client.ts";
+import { request, serverDown, signInExpired } from "../api/client.ts";
 import { refresh, useMe } from "../api/hooks.ts";
 import { CredentialsForm } from "./credentials.tsx";
 import { useT } from "./strings.ts";
@@ -14,7 +14,7 @@ export function ServerDownBanner() {
   useEffect(() => {
     if (!down) return;
     // The first answer lowers the flag. Until then each failure is expected.
-    const timer = setInterval(() => send("/api/auth/status").catch(() => {}), RETRY_MS);
+    const timer = setInterval(() => request("/api/auth/status").catch(() => {}), RETRY_MS);
     return () => {
       clearInterval(timer);
       void refresh();

@@ -2,7 +2,7 @@ import { Button, Group } from "@mantine/core";
 import { type Icon, IconAlertTriangle, IconCircleCheck, IconInfoCircle, IconMapOff } from "@tabler/icons-react";
 import type { ReactNode } from "react";
 import { Link } from "react-router";
-import { ApiError, type ErrorBody } from "../api/client.ts";
+import { ApiError, type ErrorBody, isStale } from "../api/client.ts";
 import { COMMON } from "../i18n/common.ts";
 import { type Translate, useCommon } from "../i18n/i18n.ts";
 import { useTitle } from "./page.tsx";
@@ -15,7 +15,7 @@ const FOR_PROGRAMS = /\b[a-z]+s\.[a-z_]+\b/;
 
 export function explain(error: Failure, t: Translate): { title: string; body: string; hint?: string } {
   const { code = "other", hint } = error as Partial<ErrorBody>;
-  const key = `error.${error instanceof ApiError && error.stale ? "stale" : code}` as "error.stale";
+  const key = `error.${isStale(error) ? "stale" : code}` as "error.stale";
   const title = t(key in COMMON ? key : "error.other");
   if (`${key}.body` in COMMON && code !== "not_found") return { title, body: t(`${key}.body`) };
   return { title, body: error.message, hint: hint && !FOR_PROGRAMS.test(hint) ? hint : undefined };
@@ -150,7 +150,7 @@ export function ErrorAlert({ error, onOverwrite, onReload }: AlertProps) {
   if (!error) return null;
   const { title, body, hint } = explain(error, t);
   const issues = error instanceof ApiError ? error.issues : [];
-  const choices = error instanceof ApiError && error.stale && (
+  const choices = isStale(error) && (
     <>
       {onReload && (
         <Button size="xs" variant="default" onClick={onReload}>

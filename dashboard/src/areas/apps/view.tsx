@@ -4,7 +4,7 @@ import { useDebouncedValue } from "@mantine/hooks";
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { useState } from "react";
 import { Link } from "react-router";
-import { call, localPath, request } from "../../api/client.ts";
+import { call, client } from "../../api/client.ts";
 import { useWholeList } from "../../api/hooks.ts";
 import { Fold } from "../../kit/fields.tsx";
 import { splitLines } from "../../ui/code-lines.tsx";
@@ -47,7 +47,7 @@ function useData({ id, version, tables: named }: App, paramsText: string) {
         signal,
       );
       return {
-        value: truncated ? await request(localPath(truncated.file.url), undefined, signal) : data,
+        value: await client.output({ output: data, truncated }, { signal }),
         at: new Date().toISOString(),
       };
     },

@@ -1,10 +1,10 @@
 import { ActionIcon, Anchor } from "@mantine/core";
 import { IconFile, IconTrash } from "@tabler/icons-react";
-import { call, localPath } from "../../api/client.ts";
+import { client, localPath } from "../../api/client.ts";
 import { type ItemOf, refresh, useAction, useWholeList, useWork } from "../../api/hooks.ts";
 import { formatBytes } from "../../i18n/format.ts";
 import { useKitT } from "../../kit/strings.ts";
-import { base64Of, DropZone, PickFiles } from "../../kit/upload.tsx";
+import { DropZone, PickFiles } from "../../kit/upload.tsx";
 import { confirm } from "../../ui/confirm.tsx";
 import { type Column, DataTable } from "../../ui/data-table.tsx";
 import { notify } from "../../ui/notify.tsx";
@@ -49,7 +49,6 @@ function useColumns(): Column<Stored>[] {
 
 export function Files({ session }: { session: string }) {
   const t = useT();
-  const k = useKitT();
   const columns = useColumns();
   const list = useWholeList("files.list", { session });
   const mayReplace = (name: string) =>
@@ -66,7 +65,7 @@ export function Files({ session }: { session: string }) {
       try {
         for (const file of files) {
           if (taken.has(file.name) && !(await mayReplace(file.name))) continue;
-          await call("files.write", { session, path: file.name, base64: await base64Of(file, k) });
+          await client.upload({ session, path: file.name, content: file });
           notify(t("uploaded", { name: file.name }));
         }
       } finally {

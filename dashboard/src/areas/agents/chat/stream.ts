@@ -1,14 +1,11 @@
-import { ApiError, type ErrorBody, type InputOf, type OutputOf, send } from "../../../api/client.ts";
-import { parseJson } from "../../../api/json.ts";
+import { type AgentEvent, client, type InputOf, type OutputOf } from "../../../api/client.ts";
 
 export type Answer = OutputOf<"agents.run">;
 
 /** What an agent did, in order. */
-export type Piece =
-  | { type: "text"; text: string }
-  | { type: "call"; id: string; tool: string; status: Answer["calls"][number]["status"] };
+export type Piece = { type: "text"; text: string } | Extract<AgentEvent, { type: "call" }>;
 
-type Progress = { type: "text"; delta: string } | Extract<Piece, { type: "call" }>;
+type Progress = Exclude<AgentEvent, { type: "result" }>;
 
 export function withProgress(pieces: Piece[], event: Progress): Piece[] {
   if (event.type === "call") {
@@ -27,18 +24,10 @@ export async function streamRun(
   signal: AbortSignal,
   onProgress: (event: Progress) => void,
 ): Promise<Answer> {
-  const response = await send("/api/v1/agents.run", input, { signal, headers: { accept: "text/event-stream" } });
-  const reader = (response.body as ReadableStream).pipeThrough(new TextDecoderStream()).getReader();
-  for (let rest = ""; ; ) {
-    const { value } = await reader.read().catch(() => ({ value: undefined }));
-    if (value === undefined) throw new ApiError({ code: "offline", message: "The answer was cut off." });
-    const events = (rest + value).split("\n\n");
-    rest = events.pop() ?? "";
-    for (const event of events) {
-      const [, name, data = ""] = /^event: (\w+)\ndata: (.*)$/s.exec(event) ?? [];
-      if (name === "result") return parseJson(data);
-      if (name === "error") throw new ApiError(parseJson<{ error: ErrorBody }>(data).error);
-      if (name === "text" || name === "call") onProgress(parseJson(data));
-    }
+  let answer: Answer | undefined;
+  for await (const event of client.stream(input, { signal })) {
+    if (event.type === "result") answer = event.run;
+    else onProgress(event);
   }
+  return answer as Answer;
 }

@@ -1,5 +1,5 @@
 import { useMemo, useState } from "react";
-import { ApiError, type Issue } from "../../../api/client.ts";
+import { ApiError, type Issue, isStale } from "../../../api/client.ts";
 import { toJson } from "../../../api/json.ts";
 import { type Definition, definitionOf, patched, type Tool, valueAt } from "../definition.ts";
 import { type Form, filledMapping, tidied, toDefinition, toForm, typedSchema } from "../form/form.ts";
@@ -27,7 +27,7 @@ function problemsOf(form: Form, t: ReturnType<typeof useT>): Issue[] {
 
 function issuesOf(error: unknown): Issue[] {
   if (!(error instanceof ApiError)) return [];
-  const isSlug = error.code === "conflict" && !error.stale;
+  const isSlug = error.code === "conflict" && !isStale(error);
   return isSlug ? [{ path: "slug", message: error.message }] : error.issues.filter(({ path }) => !/^args\b/.test(path));
 }
 
