@@ -17,7 +17,7 @@ interface Flags {
   json?: boolean;
 }
 
-function filesIn(folder: string, prefix: string): [string, Uint8Array][] {
+export function filesIn(folder: string, prefix: string): [string, Uint8Array][] {
   return readdirSync(folder, { withFileTypes: true }).flatMap((entry): [string, Uint8Array][] => {
     const [path, name] = [join(folder, entry.name), `${prefix}/${entry.name}`];
     if (isLitter(entry.name)) return [];

@@ -9,6 +9,22 @@ import { jsonColumn } from "./columns.ts";
 import { Signals } from "./signals.ts";
 import type { Queries, Work } from "./tables.ts";
 
+/** One entry of the audit log. `audited` and `change` write the first; a change to several things adds the others. */
+export async function audit(tx: Queries, { alias, caller, description }: ActionRequest, subject: string) {
+  await tx
+    .insertInto("audit")
+    .values({
+      id: newId(),
+      owner_id: caller.userId,
+      created_at: Date.now(),
+      alias,
+      subject: toJson(subject),
+      token_id: caller.token?.id ?? null,
+      description: jsonColumn(description),
+    })
+    .execute();
+}
+
 export class Database {
   /** For reads outside a transaction. */
   readonly read: Queries;
@@ -28,20 +44,9 @@ export class Database {
   }
 
   /** A transaction that also records who did it to what, with which token, and why. */
-  audited<T>({ alias, caller, description }: ActionRequest, subject: string, work: Work<T>): Promise<T> {
+  audited<T>(request: ActionRequest, subject: string, work: Work<T>): Promise<T> {
     return this.transact(async (tx) => {
-      await tx
-        .insertInto("audit")
-        .values({
-          id: newId(),
-          owner_id: caller.userId,
-          created_at: Date.now(),
-          alias,
-          subject: toJson(subject),
-          token_id: caller.token?.id ?? null,
-          description: jsonColumn(description),
-        })
-        .execute();
+      await audit(tx, request, subject);
       return work(tx);
     });
   }

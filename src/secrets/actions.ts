@@ -9,6 +9,7 @@ import { nearest } from "../core/suggest.ts";
 import type { Database } from "../db/database.ts";
 import { refuseIfLinked, secretLink } from "../db/links.ts";
 import { page } from "../db/page.ts";
+import type { Queries } from "../db/tables.ts";
 import { MASK, secretName, secretValue } from "./schema.ts";
 import type { Vault } from "./vault.ts";
 
@@ -26,31 +27,34 @@ const present = (row: { id: string; name: string; hosts: string; updated_at: num
   updated_at: isoTime(row.updated_at),
 });
 
+export const secretInput = z.strictObject({
+  name: secretName,
+  value: secretValue.refine((value) => value !== MASK, "is the mask, not the secret"),
+  hosts: z.array(hostPattern).min(1).max(100).describe("A host without a port matches every port."),
+});
+
+/** Call it inside `db.change`. */
+export function writeSecret(tx: Queries, vault: Vault, ownerId: string, given: z.output<typeof secretInput>) {
+  const fields = { sealed: vault.cipher.seal(given.value), hosts: toJson(given.hosts), updated_at: Date.now() };
+  return tx
+    .insertInto("secrets")
+    .values({ id: newId(), owner_id: ownerId, created_at: Date.now(), name: given.name, ...fields })
+    .onConflict((conflict) => conflict.columns(["owner_id", "name"]).doUpdateSet(fields))
+    .returningAll()
+    .executeTakeFirstOrThrow();
+}
+
 export const secretActions = [
   defineAction({
     alias: "secrets.set",
     summary: "Stores a credential, encrypted and bound to the hosts that it may be sent to.",
     access: "manage",
     idempotent: true,
-    input: z.strictObject({
-      name: secretName,
-      value: secretValue.refine((value) => value !== MASK, "is the mask, not the secret"),
-      hosts: z.array(hostPattern).min(1).max(100).describe("A host without a port matches every port."),
-    }),
+    input: secretInput,
     output: secret,
     example: { name: "SHOP_TOKEN", value: "the-token", hosts: ["api.example.com"] },
-    async handler({ name, value, hosts }, request, { db, vault }: Services) {
-      const fields = { sealed: vault.cipher.seal(value), hosts: toJson(hosts), updated_at: Date.now() };
-      const row = await db.change(request, name, (tx) =>
-        tx
-          .insertInto("secrets")
-          .values({ id: newId(), owner_id: request.caller.userId, created_at: Date.now(), name, ...fields })
-          .onConflict((conflict) => conflict.columns(["owner_id", "name"]).doUpdateSet(fields))
-          .returningAll()
-          .executeTakeFirstOrThrow(),
-      );
-      return present(row);
-    },
+    handler: async (given, request, { db, vault }: Services) =>
+      present(await db.change(request, given.name, (tx) => writeSecret(tx, vault, request.caller.userId, given))),
   }),
   defineAction({
     alias: "secrets.list",

@@ -15,9 +15,9 @@ export interface SecretSlot {
 
 export type FindSlots<Body> = (body: Body) => SecretSlot[];
 
-const keyOf = (slot: SecretSlot) => slot.key ?? slot.path.join(".");
+export const keyOf = (slot: SecretSlot) => slot.key ?? slot.path.join(".");
 
-function filled<Body>(body: Body, find: FindSlots<Body>) {
+export function filled<Body>(body: Body, find: FindSlots<Body>) {
   return find(body)
     .map((slot) => ({ ...slot, field: valueAt(body, slot.path) as SecretField | undefined }))
     .filter((slot): slot is SecretSlot & { field: SecretField } => slot.field !== undefined);

@@ -14,7 +14,7 @@ import { readFrontMatter, slugOf } from "./skill-md.ts";
 
 const { title, description, shared, packages, secrets, timeout_ms } = skillFields;
 
-async function slugFor(files: Map<string, Buffer>, folder: string | undefined): Promise<string> {
+export async function slugFor(files: Map<string, Buffer>, folder: string | undefined): Promise<string> {
   const { name = folder } = await readFrontMatter(files.get(SKILL_MD) as Buffer);
   const slug = slugField.safeParse(slugOf(name ?? "")).data;
   if (slug) return slug;
@@ -26,7 +26,7 @@ async function slugFor(files: Map<string, Buffer>, folder: string | undefined): 
   );
 }
 
-const requirementsIn = (content: Buffer | undefined) =>
+export const requirementsIn = (content: Buffer | undefined) =>
   content &&
   new TextDecoder()
     .decode(content)
