@@ -119,6 +119,19 @@ test("a shared agent's scan shows nothing of its owner's private things", async 
   await member.refused("not_found", "scans.run", await build(setUpOf("a schedule closes")));
 });
 
+test("a review gives a skill's hosts only to those who can see the skill", async () => {
+  const { skill } = await build({
+    skill: { slug: "erp-skill", allowed_hosts: ["erp.example.com"], files: { "a.py": "" } },
+  });
+  const agent = await agentOn(person, idle, { shared: true, skills: [skill] });
+  const hostsFor = async (user) => {
+    const { id } = await user.ok("automations.create", designOf([{ agent, input_prompt: "Go" }]));
+    return (await user.ok("automations.review", { automation: id })).tools.map(({ slug, hosts }) => [slug, hosts]);
+  };
+  expect(await hostsFor(person)).toEqual([[skill, ["erp.example.com"]]]);
+  expect(await hostsFor(await server.addUser())).toEqual([[skill, undefined]]);
+});
+
 test("previews and reviews carry findings for a token that can only read, version by version", async () => {
   const reader = await server.token(["read"]);
   const design = designOf([{ tool: "close-account" }], { trigger: { type: "webhook" } });

@@ -38,7 +38,10 @@ export const reviewView = z.object({
         .array(z.string())
         .nullable()
         .describe("Where it may be aimed without asking; null when its destination is fixed."),
-      hosts: z.array(z.string()).optional().describe("For a skill: the hosts that its own code may reach."),
+      hosts: z
+        .array(z.string())
+        .optional()
+        .describe("For a skill that you can see: the hosts that its own code may reach."),
     }),
   ),
   tables: z.array(z.object({ node_idx: z.int(), agent: z.string().nullable(), slug: z.string() })),
@@ -81,8 +84,9 @@ export async function review(design: Design, ownerId: string, services: ReviewSe
     for (const { tool, grant } of reach.tools) {
       const { slug, title, kind, credits, hints, approval, destinations } = tool;
       const allow = destinations ? [...new Set([...grant.hosts, ...grant.recipients])] : null;
-      const hosts =
-        kind === "skill" ? (await services.skills.get(tool.ownerId ?? ownerId, tool.id)).body.allowed_hosts : undefined;
+      // A shared agent shows the names of what it uses, but not the definition of a skill that is not shared.
+      const skill = kind === "skill" ? await services.skills.find(ownerId, tool.id) : undefined;
+      const hosts = skill?.body.allowed_hosts;
       all.tools.push({ ...where, slug, title, kind, credits, read_only: hints.readOnly, approval, allow, hosts });
     }
     all.tables.push(...reach.tables.map(({ body }) => ({ ...where, slug: body.slug })));
