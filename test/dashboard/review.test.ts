@@ -13,6 +13,7 @@ import {
 import { agentOn, designOf, httpTool, objectOf, runSteps } from "../support/define.ts";
 import { mockApi, until } from "../support/loopback.ts";
 import { callsThenAnswers } from "../support/model.ts";
+import { skillOf } from "../support/python.ts";
 import { ADMIN, startServer } from "../support/server.ts";
 
 const MARKUP = '<img src=x onerror="console.error(1)"><b>$& {{name}} $t(save)</b>';
@@ -44,6 +45,12 @@ describe.skipIf(noBrowser)("reviewing in the browser", () => {
     expect(response.headers()["content-security-policy"]).toContain("frame-ancestors 'none'");
     await see(other, "There is nothing here");
     expect(await other.content()).not.toContain("Private plan");
+  });
+
+  test("a preview says which hosts a skill's own code may reach", async () => {
+    const skill = await skillOf(person, "def run(): pass", { allowed_hosts: ["erp.example.com"] });
+    const { preview_url } = await server.assistant.ok("automations.propose", designOf([{ type: "skill", skill }]));
+    await see(await openPage(server, preview_url), "Its code may reach erp.example.com");
   });
 
   test("markup in a name, a reason, a tool's output and a model's answer is text", async () => {

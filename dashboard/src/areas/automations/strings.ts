@@ -71,6 +71,7 @@ export const useT = defineStrings("automations", {
   asks: ["Asks you each time", "Te pregunta cada vez"],
   anywhere: ["Any destination, unasked", "Cualquier destino, sin preguntar"],
   allowed: ["Without asking: {{list}}", "Sin preguntar: {{list}}"],
+  codeReaches: ["Its code may reach {{list}}", "Su código puede conectarse a {{list}}"],
   asksWhere: ["Asks you for every destination", "Te pregunta por cada destino"],
   sinceVersion: ["Changes since version {{version}}", "Cambios desde la versión {{version}}"],
 

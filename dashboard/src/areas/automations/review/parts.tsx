@@ -122,7 +122,7 @@ export function ToolsInReach({ tools, steps }: { tools: Reach; steps: Step[] }) 
   if (!tools.length) return <span className="muted">{t("noTools")}</span>;
   return (
     <ul className="rows">
-      {grouped(tools).map(([key, { slug, agent, nodes, credits, read_only, approval, allow }]) => (
+      {grouped(tools).map(([key, { slug, agent, nodes, credits, read_only, approval, allow, hosts = [] }]) => (
         <li key={key}>
           <div className="rows-text">
             <div>
@@ -142,10 +142,13 @@ export function ToolsInReach({ tools, steps }: { tools: Reach; steps: Step[] }) 
               {allow && !allow.includes("*") && (
                 <small>{allow.length ? t("allowed", { list: allow.join(", ") }) : t("asksWhere")}</small>
               )}
+              {hosts.length > 0 && !hosts.includes("*") && (
+                <small>{t("codeReaches", { list: hosts.join(", ") })}</small>
+              )}
             </div>
           </div>
           <Group gap={6}>
-            {allow?.includes("*") && <Tag tone="bad">{t("anywhere")}</Tag>}
+            {(allow?.includes("*") || hosts.includes("*")) && <Tag tone="bad">{t("anywhere")}</Tag>}
             {approval && <Tag tone="accent">{t("asks")}</Tag>}
             <Tag tone={read_only ? "idle" : "warn"}>{t(read_only ? "reads" : "acts")}</Tag>
           </Group>
