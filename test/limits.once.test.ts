@@ -18,7 +18,6 @@ const SET = {
   history_days: 2,
   model_ms: 500,
   long_run_ms: 1500,
-  call_depth: 1,
   skill_bytes: 128 * 1024 * 1024,
 };
 
@@ -86,7 +85,7 @@ test("skill_bytes", async () => {
   expect((await runSkill(skill, { args: { mb: 200 } })).error).toMatchObject(refusal("skill_bytes"));
 });
 
-test("call_depth at its lowest lets a skill call a tool, and a skill cannot go deeper by calling a skill", async () => {
+test("calls nest one level: a skill calls tools, and cannot call a skill", async () => {
   const skill = await skillOf(person, "import palanca\ndef run(name): return bool(palanca.tools.call(name))");
   expect((await runSkill(skill, { args: { name: "date_time" }, tool_ids: ["date_time"] })).output).toBe(true);
   const deeper = { skill, session: "deeper", args: { name: skill }, tool_ids: [skill] };

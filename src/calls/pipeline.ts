@@ -1,7 +1,6 @@
 import type { Logger } from "pino";
 import { explain, PalancaError } from "../core/errors.ts";
 import type { JsonObject } from "../core/json.ts";
-import { overLimit } from "../core/limits.ts";
 import type { Settings } from "../core/settings.ts";
 import { jsonColumn } from "../db/columns.ts";
 import type { Database } from "../db/database.ts";
@@ -76,7 +75,7 @@ export class Pipeline {
   }
 
   async start(request: CallRequest): Promise<Started> {
-    const { db, vault, settings } = this.parts;
+    const { db, vault } = this.parts;
     const { tool, scope } = request;
     const record = request.replay ? await findRecord(db.read, request) : request.id;
     if (typeof record !== "string" && hasEnded(record)) return { row: record, done: this.#recorded(record) };
@@ -88,7 +87,6 @@ export class Pipeline {
       };
     }
 
-    if (scope.depth > settings.limits.call_depth) throw overLimit(settings.limits, "call_depth", "Nest less.");
     const call = new Call(record, request, secrets, false, this.parts);
     const args = checkArguments(tool, request.args, scope.lenient);
     const question = questionFor(request, args);

@@ -14,7 +14,6 @@ export const LIMITS = {
   session_bytes: [1024 * MB, "bytes in one session's folder"],
   steps: [200, "steps in an automation"],
   for_each_items: [10_000, "items in a for_each"],
-  call_depth: [8, "levels of nested calls"],
   failed_sign_ins: [10, "failed sign-ins in 15 minutes for one account and address"],
   registrations: [100, "OAuth client registrations in 15 minutes from one address"],
   unused_clients: [5000, "OAuth clients kept that nobody has connected; the oldest make way"],
