@@ -211,6 +211,16 @@ describe("MCP", () => {
     });
   });
 
+  test.each([
+    ["schedule a weekly email", "automations.describe_schema"],
+    ["recurring workflow", "automations.describe_schema"],
+    ["webhook", "automations.describe_schema"],
+    ["approve", "approvals.list"],
+  ])("a search for %j offers %s", async (query, alias) => {
+    const { results } = (await use("palanca_search", { query })).structuredContent;
+    expect(results.slice(0, 3).map((one) => one.alias)).toContain(alias);
+  });
+
   test("every action that an assistant can use is described within one result", async () => {
     for (const { alias } of ACTIONS.filter(({ access }) => access !== "manage" && access !== "person")) {
       expect([alias, (await use("palanca_describe", { alias })).structuredContent.input_schema?.constructor]).toEqual([

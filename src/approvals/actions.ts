@@ -63,7 +63,7 @@ async function present(db: Queries, row: ApprovalRow) {
 export const approvalActions = [
   defineAction({
     alias: "approvals.list",
-    summary: "Lists the calls and steps that wait for a person's approval, or those with another status.",
+    summary: "Lists the calls and steps that wait for a person to approve them, or those with another status.",
     access: "read",
     input: z.strictObject({
       status: z.enum([...status.options, "all"]).default("pending"),

@@ -35,7 +35,7 @@ export const designActions = [
   defineAction({
     alias: "automations.describe_schema",
     summary:
-      "Explains how to design an automation: the schema, a short guide, valid examples and your agents. Start here.",
+      "Explains how to design an automation, a workflow that runs on a webhook or a recurring schedule (hourly, daily, weekly, monthly): the schema, a short guide, valid examples and your agents. Start here.",
     access: "read",
     input: z.strictObject({}),
     output: z.object({
