@@ -1,5 +1,6 @@
 import { execFileSync } from "node:child_process";
 import { statSync } from "node:fs";
+import { request } from "node:http";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { activeAutomation, httpTool, objectOf } from "./support/define.ts";
@@ -42,6 +43,21 @@ test.each([
   expect(tally(await admitted)).toEqual({ 200: 5 });
   await until("room again", async () => (await assistant.raw("tools.call", { tool, ...more })).status === 200);
   expect((await assistant.ok("credits.get")).spent).toBe(6);
+});
+
+test("a body of unknown length counts for as much of it as has arrived", async () => {
+  const { assistant, url } = await startServer({ PALANCA_LIMIT_OPEN_BYTES: String(3 * 2 ** 20) });
+  const upload = request(`${url}/files?session=s&path=big.txt`, { method: "PUT", headers: assistant.headers });
+  const answered = new Promise((resolve) => upload.on("response", resolve));
+  const large = async () =>
+    (await assistant.raw("files.write", { session: "other", path: "a.txt", text: "x".repeat(100_000) })).status;
+  upload.write("x");
+  expect(await large()).toBe(200);
+  upload.write("x".repeat(3 * 2 ** 20));
+  await until("the upload to fill the limit", async () => (await large()) === 429);
+  upload.end();
+  expect((await answered).resume().statusCode).toBe(200);
+  await until("room again", async () => (await large()) === 200);
 });
 
 test("runs past the limit queue, and long ones leave room for fast ones", async () => {

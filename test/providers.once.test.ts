@@ -96,6 +96,26 @@ test.for([
   for (const part of ['{"id":9007199254740993}', '"the-signature"']) expect(model.requests[1].body).toContain(part);
 });
 
+test("Anthropic is never sent blank text, which it refuses", async () => {
+  const blank = { type: "text", text: " \n" };
+  const replies = [[blank, { type: "tool_use", id: "t1", name: "order", input: { id: 1 } }], [blank]];
+  const model = await mockApi(() => ({
+    type: "message",
+    content: replies.shift() ?? [{ type: "text", text: "Done" }],
+    stop_reason: "end_turn",
+    usage: { input_tokens: 1, output_tokens: 1 },
+  }));
+  const args = { agent: await agentFor("anthropic", model.url, "the-key"), session: "blank" };
+  await server.assistant.ok("agents.run", { ...args, message: "First" });
+  expect((await server.assistant.ok("agents.run", { ...args, message: "Second" })).output).toBe("Done");
+  const { messages } = JSON.parse(model.requests.at(-1).body);
+  expect(messages.map(({ content }) => content.map(({ type, text }) => text ?? type))).toEqual([
+    ["First"],
+    ["tool_use"],
+    ["tool_result", "Second"],
+  ]);
+});
+
 test("Gemini gets a name that it accepts for a slug that starts with a digit", async () => {
   const tool = await httpTool(server.person, `${api.url}/2fa`, { slug: "2fa-check" });
   const model = await mockApi(({ body }) => {
