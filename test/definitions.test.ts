@@ -162,3 +162,8 @@ test("a list pages from the newest to the built-ins, which cannot be changed", a
   expect(slugs.indexOf("order-status")).toBeLessThan(slugs.indexOf("delay"));
   for (const alias of ["tools.update", "tools.delete"]) await person.refused("forbidden", alias, { tool: "delay" });
 });
+
+test("a reserved slug's hint does not offer to change the built-in", async () => {
+  const { hint } = await person.refused("conflict", "tools.create", { kind: "http", slug: "delay", url: api.url });
+  expect(hint).not.toContain("update");
+});

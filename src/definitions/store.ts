@@ -124,7 +124,12 @@ export class Definitions {
     const taken = (message: string) =>
       new PalancaError("conflict", message, `Choose another slug, or change the existing one with ${kind}s.update.`);
     if (own && own.id !== id) throw taken(`There is already ${withArticle(kind)} with the slug "${slug}".`);
-    if (common?.owner_id === BUILT_IN) throw taken(`The slug "${slug}" is reserved for a built-in ${kind}.`);
+    if (common?.owner_id === BUILT_IN)
+      throw new PalancaError(
+        "conflict",
+        `The slug "${slug}" is reserved for a built-in ${kind}.`,
+        "Choose another slug.",
+      );
     if (shared && common && common.id !== id) throw taken(`Another shared ${kind} has the slug "${slug}".`);
   }
 
