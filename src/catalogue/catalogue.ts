@@ -2,6 +2,7 @@ import type { Tokens } from "../accounts/tokens.ts";
 import type { ActionRequest, AnyAction } from "../core/action.ts";
 import { notFound, PalancaError } from "../core/errors.ts";
 import { coerce } from "../core/json-schema.ts";
+import { observe } from "../core/observe.ts";
 import type { Settings } from "../core/settings.ts";
 import { nearest } from "../core/suggest.ts";
 import { validate } from "../core/validate.ts";
@@ -51,7 +52,8 @@ export class Catalogue<Services extends Base = Base> {
   /** A token's last refusal is kept, for its user to see. */
   async run(request: ActionRequest, args: unknown): Promise<unknown> {
     try {
-      return await this.#run(request, args);
+      const subject = { alias: this.#byAlias.has(request.alias) ? request.alias : "unknown", door: request.door };
+      return await observe("action", subject, () => this.#run(request, args));
     } catch (error) {
       const { token, userId } = request.caller;
       if (token && error instanceof PalancaError) {

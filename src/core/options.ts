@@ -32,6 +32,15 @@ export const OPTIONS = {
     flag: "--log-level <level>",
     help: "debug, info, warn, error or silent. Default: info.",
   },
+  metricsPort: {
+    variable: "PALANCA_METRICS_PORT",
+    flag: "--metrics-port <port>",
+    help: "Serves /metrics on this port and not on the main one. A worker has no other.",
+  },
+  metricsToken: {
+    variable: "PALANCA_METRICS_TOKEN",
+    help: "Turns on GET /metrics, for those who send this as a bearer token; 16 or more characters.",
+  },
   masterKey: {
     variable: "PALANCA_MASTER_KEY",
     help: "Encrypts secrets; 32 or more characters. Default: generated into the data folder. Required with Postgres.",

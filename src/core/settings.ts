@@ -43,6 +43,12 @@ const schema = z.object({
     .optional(),
   allowHosts: list((entry) => ipaddr.isValidCIDR(entry) || isHostPattern(entry), "must list host, host:port or CIDR"),
   logLevel: z.enum(["debug", "info", "warn", "error", "silent"]).default("info"),
+  metricsPort: wholeNumber(0, 65535).optional(),
+  metricsToken: z
+    .string()
+    .trim()
+    .regex(/^[!-~]{16,}$/, "must have 16 or more ASCII characters and no space")
+    .optional(),
   masterKey: z.string().min(32, "must have 32 or more characters").optional(),
   adminEmail: z.string().optional(),
   adminPassword: z.string().optional(),
@@ -91,6 +97,8 @@ export function readSettings(flags: Flags, env: NodeJS.ProcessEnv): GivenSetting
     ]),
   );
   const problems = issuesOf(schema, given).map(({ path, message }) => `${spelled(path as OptionName)} ${message}.`);
+  if (given.metricsPort && !given.metricsToken)
+    problems.push(`${spelled("metricsPort")} needs ${spelled("metricsToken")}.`);
   if (problems.length) throw new StartError([...new Set(problems)].join("\n"));
   return { ...schema.parse(given), limits: readLimits(env) };
 }

@@ -1,0 +1,6 @@
+import { hash, timingSafeEqual } from "node:crypto";
+
+const digest = (text: string) => hash("sha256", text, "buffer");
+
+/** Compares in a time that tells nothing of the secret, not even its length. */
+export const isSameSecret = (given: string, secret: string) => timingSafeEqual(digest(given), digest(secret));
