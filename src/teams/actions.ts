@@ -29,7 +29,7 @@ export const teamActions = [
   defineAction({
     alias: "users.disable",
     summary:
-      "Disables a user: their sign-ins end, their tokens are revoked their automations are switched off and their runs cancelled.",
+      "Disables a user: their sign-ins end, their tokens are revoked, their automations are switched off and their runs cancelled.",
     access: "person",
     admin: true,
     idempotent: true,
