@@ -66,14 +66,15 @@ describe("with all of JavaScript handed to Python", () => {
   test.each([
     ["open(folder + '/canary.txt').read()", /FileNotFoundError/],
     ["js.Deno.readTextFileSync(folder + '/canary.txt')", /read access/],
-    ["js.process.getBuiltinModule('fs').readFileSync(folder + '/canary.txt', 'utf8')", /read access/],
+    ["js.process", /AttributeError/],
     ["js.Deno.readTextFileSync(pyodide_js._api.config.indexURL + 'package.json')", /read access/],
-    ["pyodide_js.mountNodeFS('/mnt', folder)", /does not exist/],
+    ["pyodide_js.mountNodeFS('/mnt', folder)", /only works in Node/],
     ["js.Deno.writeTextFileSync(folder + '/made.txt', 'x')", /write access/],
     ["js.Deno.env.get('PALANCA_TEST_CANARY')", /env access/],
     ["os.environ['PALANCA_TEST_CANARY']", /KeyError/],
     ["js.Deno.Command.new('/bin/touch', to_js({'args': [folder + '/made.txt']})).outputSync()", /run access/],
-    ["os.system('touch ' + folder + '/made.txt')", /access/],
+    ["os.system('touch ' + folder + '/made.txt')", /no other programs/],
+    ["open(str(__import__('posix').system('touch ' + folder + '/made.txt')))", /FileNotFoundError/],
     ["js.WebSocket.new(url.replace('http', 'ws'))", /net access/],
     ["js.Deno.listen(to_js({'hostname': '127.0.0.1', 'port': 0}))", /net access/],
     ["socket.create_connection(('127.0.0.1', port), 1).sendall(b'GET / HTTP/1.0\\r\\n\\r\\n')", /Error|stopped/],
@@ -143,6 +144,11 @@ describe("an ordinary process", () => {
     const code =
       "import random, uuid\ndef run():\n    drawn = [random.random(), uuid.uuid4()]\n    random.seed(1)\n    return drawn";
     expect(new Set([await value(code), await value(code), await value(code)].flat()).size).toBe(6);
+  });
+
+  test("has random bytes in any number, and a user id", async () => {
+    const code = "import os\ndef run(): return [len(set(os.urandom(200_000)[-9000:])), os.getuid()]";
+    expect(await value(code)).toEqual([256, 0]);
   });
 
   test("orders a set as every other installation does", async () => {
@@ -256,6 +262,30 @@ describe("the pool", () => {
     const { value, close } = sandboxWith({ limits: { sandbox_processes: 1 } });
     const services = { inner: async () => ({ value: await value("def run(): return 7", {}, { nested: true }) }) };
     expect(await Promise.all([1, 2, 3].map(() => value(ASKS, {}, { services })))).toEqual([7, 7, 7]);
+    await close();
+  });
+
+  test("nor when its process could serve other jobs that would wait in turn", async () => {
+    const { value, close } = sandboxWith({ limits: { sandbox_processes: 3 } });
+    const job = (userId) => {
+      const inner = async () => ({ value: await value("def run(): return 7", {}, { userId, nested: true }) });
+      return value(ASKS, {}, { userId, services: { inner } });
+    };
+    expect(await Promise.all([..."abcabcabc"].map(job))).toEqual(Array(9).fill(7));
+    await close();
+  });
+
+  test("jobs that wait for the host get a process each, past the cores", async () => {
+    const { value, close } = sandboxWith();
+    const [all, count] = [gate(), 4];
+    let arrived = 0;
+    async function inner() {
+      if (++arrived === count) all.open();
+      await all.opened;
+      return { value: arrived };
+    }
+    const jobs = Array.from({ length: count }, () => value(ASKS, {}, { services: { inner } }));
+    expect(await Promise.all(jobs)).toEqual(Array(count).fill(count));
     await close();
   });
 

@@ -88,6 +88,7 @@ export class Execution {
       this.#ending?.abort(new PalancaError("cancelled", "The code that asked for this has ended.", "Await it."));
       clearInterval(watch);
       clearTimeout(this.#alarm);
+      process.waitingSince = undefined;
       signal?.removeEventListener("abort", abort);
     }
   }
@@ -117,9 +118,11 @@ export class Execution {
     const { op } = message;
     if (channel === ALARM) {
       clearTimeout(this.#alarm);
-      this.#alarm = setTimeout(() => this.process.send(ALARM, {}), milliseconds(message));
+      this.#alarm = setTimeout(() => this.#wake(ALARM, {}), milliseconds(message));
+      this.process.waitingSince ??= performance.now();
     } else if (channel !== CONTROL) {
       if (++this.#open > MOST_OPEN) throw new Garbage();
+      this.process.waitingSince ??= performance.now();
       void this.#reply(channel, message, bytes);
     } else if (op === "result") this.#result = message;
     else if (op === "print") this.#print(message.stream === "stdout", bytes);
@@ -154,7 +157,12 @@ export class Execution {
       answer = { error: { ...error.body, index }, value: error.output };
     }
     this.#open--;
-    if (!this.#over) this.process.send(channel, answer, bytes);
+    if (!this.#over) this.#wake(channel, answer, bytes);
+  }
+
+  #wake(channel: number, answer: object, bytes?: Uint8Array): void {
+    if (!this.#open) this.process.waitingSince = undefined;
+    this.process.send(channel, answer, bytes);
   }
 
   async #answer(question: JsonObject, bytes: Buffer): Promise<Answer> {

@@ -10,6 +10,17 @@ const WINDOWS = process.platform === "win32";
 const PAGE_BYTES = 65_536;
 const MOST_PAGES = 65_536;
 
+const V8_FLAGS = [
+  "--disallow-code-generation-from-strings",
+  "--max-old-space-size=256",
+  "--optimize-for-size",
+  // Each process optimizes the interpreter for itself. By default that takes several times the CPU of its start.
+  "--no-wasm-inlining",
+  "--wasm-tiering-budget=200000000",
+];
+/** Otherwise glibc raises this as it goes, and keeps the memory that the compiler has finished with. */
+const MALLOC = { MALLOC_MMAP_THRESHOLD_: String(1024 * 1024) };
+
 export const pyodideFile = (name: string) => require.resolve(`pyodide/${name}`);
 
 /** The binary in Deno's package for this platform. The `deno` package's own copy is made by an install script. */
@@ -23,7 +34,6 @@ function importMap(): string {
   const imports = {
     pyodide: pathToFileURL(pyodideFile("pyodide.mjs")).href,
     "pyodide/pyodide.asm.mjs": pathToFileURL(pyodideFile("pyodide.asm.mjs")).href,
-    ws: "data:text/javascript,",
   };
   return `data:application/json,${encodeURIComponent(JSON.stringify({ imports }))}`;
 }
@@ -59,11 +69,11 @@ export function launch({ cache, memoryBytes, ...boot }: Launch): ChildProcessWit
     ...["run", "--no-prompt", "--no-config", "--no-lock", "--no-remote", "--no-npm", "--deny-import"],
     `--import-map=${importMap()}`,
     `--allow-read=${readable.join(",")}`,
-    `--v8-flags=--wasm-max-mem-pages=${pages},--max-old-space-size=256,--disallow-code-generation-from-strings`,
+    `--v8-flags=${[`--wasm-max-mem-pages=${pages}`, ...V8_FLAGS]}`,
     packageFile("dist/sandbox/child/main.js"),
     JSON.stringify({ ...boot, pyodide } satisfies BootOptions),
   ];
-  const env = { DENO_DIR: join(cache, "deno"), DENO_NO_UPDATE_CHECK: "1", NO_COLOR: "1", TZ: "UTC" };
+  const env = { DENO_DIR: join(cache, "deno"), DENO_NO_UPDATE_CHECK: "1", NO_COLOR: "1", TZ: "UTC", ...MALLOC };
   // In a group of its own, so that Ctrl-C lets its job finish while the server drains.
   const child = spawn(denoBinary(), args, { env, cwd: cache, detached: !WINDOWS });
   guard(child);

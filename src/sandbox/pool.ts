@@ -1,4 +1,5 @@
 import { availableParallelism } from "node:os";
+import { type Activity, BRISK_MS, shouldGrow } from "./growth.ts";
 import type { SandboxProcess } from "./process.ts";
 
 /** Who wants a process. */
@@ -14,9 +15,9 @@ export interface Claim {
 
 interface Slot {
   key: string;
-  ready: Promise<SandboxProcess>;
+  /** None while it starts. */
   process?: SandboxProcess;
-  /** Who is using it, and since when it has been used or idle. */
+  /** Who is using it or had it started, and since when it has been used or idle. */
   holder?: Claim;
   since: number;
   readyAt: number;
@@ -27,10 +28,11 @@ interface Waiter {
   claim: Claim;
   since: number;
   take(slot: Slot): void;
+  leave(why: unknown): void;
 }
 
-/** Waiting for a job this young is quicker than starting a process. */
-const BRISK_MS = 15;
+/** A job that has waited this long for an answer is not just reading a file. */
+const BLOCKED_MS = 5;
 /** With more keys than processes, one that is in steady use is handed over only after it has earned its start. */
 const IN_USE_MS = 250;
 const TURN_MS = 2000;
@@ -46,11 +48,17 @@ export interface PoolOptions {
   start(): Promise<SandboxProcess>;
 }
 
+function activityOf({ process, holder, since }: Slot, now: number): Activity {
+  if (!process) return { is: "starting" };
+  if (!holder) return { is: "idle" };
+  return now - (process.waitingSince ?? now) > BLOCKED_MS ? { is: "blocked" } : { is: "computing", forMs: now - since };
+}
+
 /** Hands out processes, keeps one spare warm, and lets go of what is idle. */
 export class Pool {
   readonly #slots = new Set<Slot>();
   readonly #waiting = new Set<Waiter>();
-  readonly #sideBySide = Math.max(1, availableParallelism() - 1);
+  readonly #cores = Math.max(2, availableParallelism());
   #spare: Promise<SandboxProcess> | undefined;
   #lookAgain: NodeJS.Timeout | undefined;
   #sweeper: NodeJS.Timeout | undefined;
@@ -59,14 +67,13 @@ export class Pool {
 
   async use<T>(claim: Claim, work: (process: SandboxProcess) => Promise<T>): Promise<T> {
     const slot = await this.#acquire(claim);
+    const process = slot.process as SandboxProcess;
     try {
-      const process = await slot.ready;
-      slot.since = performance.now();
       return await work(process);
     } finally {
       slot.holder = undefined;
       slot.since = performance.now();
-      if (!slot.process || slot.process.ended || ++slot.jobs >= MOST_JOBS) this.#drop(slot);
+      if (process.ended || ++slot.jobs >= MOST_JOBS) this.#drop(slot);
       this.#dispatch();
       this.#warmSpare();
     }
@@ -76,33 +83,38 @@ export class Pool {
     const { signal } = claim;
     return new Promise((resolve, reject) => {
       signal?.throwIfAborted();
-      const leave = () => {
-        this.#waiting.delete(waiter);
-        reject(signal?.reason);
-      };
-      const take = (slot: Slot) => {
-        signal?.removeEventListener("abort", leave);
-        resolve(slot);
-      };
-      const waiter = { claim, since: performance.now(), take };
-      signal?.addEventListener("abort", leave);
+      const abort = () => waiter.leave(signal?.reason);
+      const ending =
+        <T>(settle: (outcome: T) => void) =>
+        (outcome: T) => {
+          this.#waiting.delete(waiter);
+          signal?.removeEventListener("abort", abort);
+          settle(outcome);
+        };
+      const waiter: Waiter = { claim, since: performance.now(), take: ending(resolve), leave: ending(reject) };
+      signal?.addEventListener("abort", abort);
       this.#waiting.add(waiter);
       this.#dispatch();
     });
   }
 
+  /** A job takes whichever process is free first, so one that had a process started need not wait for that one. */
   #dispatch(): void {
     const now = performance.now();
     const passedOver = new Set<string>();
     for (const waiter of this.#waiting) {
       const { claim } = waiter;
       const kind = `${claim.nested} ${claim.key}`;
-      const slot = passedOver.has(kind) ? undefined : this.#slotFor(waiter, now);
-      if (slot) {
-        Object.assign(slot, { holder: claim, since: now });
-        this.#waiting.delete(waiter);
-        waiter.take(slot);
-      } else passedOver.add(kind);
+      if (passedOver.has(kind)) continue;
+      const slots = [...this.#slots];
+      const free = slots.find(({ key, holder }) => key === claim.key && !holder);
+      const started = slots.filter(({ process }) => process);
+      if (free && this.#isWithinShare(claim, started)) {
+        waiter.take(Object.assign(free, { holder: claim, since: now }));
+        continue;
+      }
+      passedOver.add(kind);
+      if (!free && this.#isWithinShare(claim, slots)) this.#grow(waiter, slots, now);
     }
     if (!this.#waiting.size) return;
     this.#lookAgain ??= setTimeout(() => {
@@ -111,45 +123,52 @@ export class Pool {
     }, BRISK_MS);
   }
 
-  #slotFor({ claim, since }: Waiter, now: number): Slot | undefined {
+  #isWithinShare({ nested, userId }: Claim, slots: Slot[]): boolean {
     const { most } = this.options;
-    const slots = [...this.#slots];
-    const held = slots.filter(({ holder }) => holder?.userId === claim.userId && !holder.nested).length;
-    if (!claim.nested && held >= Math.max(most - RESERVED, Math.ceil(most / 2))) return undefined;
-    const own = slots.filter(({ key }) => key === claim.key);
-    const free = own.find(({ holder }) => !holder);
-    if (free) return free;
-    if (own.filter((slot) => !slot.process || now - slot.since < BRISK_MS).length >= this.#sideBySide) return undefined;
-    if (slots.length < most) return this.#add(claim);
-    const [idlest] = slots
-      .filter((slot) => !slot.holder)
-      .filter((slot) => now - slot.since > IN_USE_MS || now - Math.max(slot.readyAt, since) > TURN_MS)
-      .sort((a, b) => a.since - b.since);
-    if (idlest) this.#drop(idlest);
-    const overflows = claim.nested && slots.length < most + FOR_NESTED;
-    return idlest || overflows ? this.#add(claim) : undefined;
+    const holders = slots.flatMap(({ holder }) => (holder && !holder.nested ? holder.userId : []));
+    const held = holders.filter((holder) => holder === userId).length;
+    return nested || (holders.length < most && held < Math.max(most - RESERVED, Math.ceil(most / 2)));
   }
 
-  #add(claim: Claim): Slot {
+  #grow(waiter: Waiter, slots: Slot[], now: number): void {
+    const { most } = this.options;
+    const { claim, since } = waiter;
+    const own = slots.filter(({ key }) => key === claim.key);
+    const waitedMs = now - Math.max(since, ...own.map(({ readyAt }) => readyAt));
+    const activities = (some: Slot[]) => some.map((slot) => activityOf(slot, now));
+    if (!shouldGrow({ waitedMs, own: activities(own), all: activities(slots) }, this.#cores)) return;
+    if (slots.length >= most) {
+      const [idlest] = slots
+        .filter((slot) => !slot.holder)
+        .filter((slot) => now - slot.since > IN_USE_MS || now - Math.max(slot.readyAt, since) > TURN_MS)
+        .sort((a, b) => a.since - b.since);
+      if (idlest) this.#drop(idlest);
+      else if (!claim.nested || slots.length >= most + FOR_NESTED) return;
+    }
+    void this.#add(waiter);
+  }
+
+  async #add({ claim, leave }: Waiter): Promise<void> {
     const spare = this.#spare;
     this.#spare = undefined;
-    const prepare = async () => {
+    const slot: Slot = { key: claim.key, holder: claim, since: 0, readyAt: 0, jobs: 0 };
+    this.#slots.add(slot);
+    this.#sweeper ??= setInterval(() => this.#sweep(), this.options.idleMs / 10).unref();
+    try {
       const warm = await spare?.catch(() => undefined);
       const process = warm && !warm.ended ? warm : await this.options.start();
       await claim.setUp(process);
       process.onEnd = () => this.#slots.delete(slot);
-      Object.assign(slot, { process, readyAt: performance.now() });
-      return process;
-    };
-    const slot: Slot = { key: claim.key, ready: prepare(), since: 0, readyAt: 0, jobs: 0 };
-    this.#slots.add(slot);
-    this.#sweeper ??= setInterval(() => this.#sweep(), this.options.idleMs / 10).unref();
-    // A long job must not keep the next caller from finding a spare.
-    slot.ready.then(
-      () => setTimeout(() => this.#warmSpare(), BRISK_MS).unref(),
-      () => {},
-    );
-    return slot;
+      const now = performance.now();
+      Object.assign(slot, { process, holder: undefined, since: now, readyAt: now });
+      if (!this.#slots.has(slot)) process.kill();
+      // A long job must not keep the next caller from finding a spare.
+      setTimeout(() => this.#warmSpare(), BRISK_MS).unref();
+    } catch (error) {
+      this.#drop(slot);
+      leave(error);
+    }
+    this.#dispatch();
   }
 
   #warmSpare(): void {

@@ -16,6 +16,8 @@ const STDERR_CHARS = 2000;
 export class SandboxProcess {
   /** Why it ended, once it has. */
   ended: unknown;
+  /** Since when its job has been waiting for the host. */
+  waitingSince: number | undefined;
   onEnd?: () => void;
   readonly #child: ChildProcessWithoutNullStreams;
   #turn?: { listen?: Listener; resolve(end: { message: JsonObject; bytes: Buffer }): void; reject(why: unknown): void };

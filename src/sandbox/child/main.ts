@@ -1,40 +1,15 @@
 // The sandbox process. Deno runs it with no permission but to read Pyodide, and it gives that up before any user's
 // code or package arrives.
-import { loadPyodide } from "pyodide";
-// @ts-expect-error: this module has no types
-import createPyodideModule from "pyodide/pyodide.asm.mjs";
 import { type BootOptions, CONTROL, type Command, type Ending, MOUNTS } from "../protocol.ts";
 import { takeBaseline } from "./baseline.ts";
+import { boot } from "./boot.ts";
 import { HostFolder } from "./host-folder.ts";
 import { addDevice, handToPython, nextCommand, send } from "./pipe.ts";
 import { Prints } from "./prints.ts";
 import { Meter } from "./quotas.ts";
-import { deno, type Pyodide, wasm } from "./runtime.ts";
+import { deno, type Pyodide } from "./runtime.ts";
 
 const OWN_MODULES = "/lib/palanca";
-
-async function boot(options: BootOptions): Promise<Pyodide> {
-  // Python must not be able to switch stacks: a suspended one would outlive the reset.
-  delete wasm.Suspending;
-  delete wasm.promising;
-  const pyodide = await loadPyodide({
-    indexURL: options.pyodide,
-    createPyodideModule,
-    jsglobals: options.openBridge ? globalThis : {},
-    // A replay on another server must go through a set in the same order.
-    env: { PYTHONHASHSEED: "0" },
-    stdin: () => null,
-    stdout() {},
-    _makeSnapshot: !options.snapshot,
-    _loadSnapshot: options.snapshot ? deno.readFileSync(options.snapshot) : undefined,
-  });
-  deno.permissions.revokeSync({ name: "read" });
-  // The first three write to disk without any permission.
-  for (const name of ["localStorage", "sessionStorage", "caches", "Worker"]) Reflect.deleteProperty(globalThis, name);
-  const booted = pyodide as unknown as Pyodide;
-  booted._api.config._loadSnapshot = undefined;
-  return booted;
-}
 
 function makeSnapshot(pyodide: Pyodide): void {
   const { FS } = pyodide._module;

@@ -5,7 +5,14 @@ declare const Deno: {
   args: string[];
   stdin: { readSync(into: Uint8Array): number | null };
   stdout: { writeSync(bytes: Uint8Array): number };
-  readFileSync(path: string): Uint8Array;
+  readFileSync(path: string): Uint8Array<ArrayBuffer>;
+  readTextFileSync(path: string): string;
+  openSync(path: string): {
+    readSync(into: Uint8Array): number | null;
+    seekSync(offset: number, from: number): number;
+    close(): void;
+  };
+  SeekMode: { Start: number; End: number };
   permissions: { revokeSync(permission: { name: "read" }): unknown };
   exit(code: number): never;
 };
@@ -79,6 +86,7 @@ export interface Emscripten {
   LDSO: { loadedLibsByName: object };
   finalizationRegistry: object;
   _sbrk(by: number): number;
+  _emscripten_resize_heap(bytes: number): boolean;
   _emscripten_stack_get_current(): number;
   _emscripten_stack_get_end(): number;
   stackRestore(pointer: number): void;
@@ -90,7 +98,6 @@ export interface Emscripten {
 export interface Pyodide {
   _module: Emscripten;
   _api: {
-    config: { _loadSnapshot?: Uint8Array };
     sitePackages: string;
     install(wheel: Uint8Array, file: string, folder: string): Promise<void>;
   };

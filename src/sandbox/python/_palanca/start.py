@@ -1,5 +1,6 @@
 """Gets the interpreter ready: `preload` before the snapshot is taken, `seal` in each process before its baseline."""
 
+import errno
 import gc
 import importlib
 import importlib.metadata
@@ -22,12 +23,18 @@ _COMMON = """
 """.split()
 
 
+def _no_programs(command):
+    raise OSError(errno.ENOTSUP, "There are no other programs in the sandbox")
+
+
 def preload():
     sys.dont_write_bytecode = True
     for name in _COMMON:
         importlib.import_module(name)
     sys.path.remove("/lib/palanca")
     zoneinfo.reset_tzpath(["/usr/share/zoneinfo"])
+    # It would answer -1, which few scripts look at.
+    os.system = _no_programs
     web.install()
     urllib.request.install_opener(urllib.request.build_opener())
     gc.collect()
