@@ -1,4 +1,5 @@
-// Python tools and skills, end to end over HTTP. The parts with openpyxl need Debian's python3-openpyxl.
+// Python tools and skills, end to end, over HTTP unless a line says MCP.
+// The parts with openpyxl need Debian's python3-openpyxl.
 import { execFileSync } from "node:child_process";
 import { mkdtempSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
@@ -11,38 +12,63 @@ import { BIN, startPalanca } from "../support/processes.mjs";
 const TRIVIAL = "def run(n: int):\n    return n + 1";
 const define = (person, slug, code, fields) => person.action("tools.create", { kind: "python", slug, code, ...fields });
 
-function caller(client, tool, args, right) {
+const DOORS = { HTTP: "action", MCP: "execute" };
+
+function caller(client, tool, args, right, door = "HTTP") {
   return async () => {
-    const call = await client.action("tools.call", { tool, args });
+    const call = await client[DOORS[door]]("tools.call", { tool, args });
     check(JSON.stringify(call.output) === JSON.stringify(right), call);
   };
 }
 
-/** Linux only. The memory of each sandbox process, with shared pages divided among those that share them. */
-function sandboxMiB({ pid }) {
-  const children = readdirSync(`/proc/${pid}/task`).flatMap(
-    (task) => readFileSync(`/proc/${pid}/task/${task}/children`, "utf8").match(/\d+/g) ?? [],
-  );
-  const sizes = children.map((child) =>
-    Number(/Pss:\s+(\d+)/.exec(readFileSync(`/proc/${child}/smaps_rollup`, "utf8"))[1]),
-  );
-  return sizes.filter((kb) => kb > 20_000).map((kb) => Math.round(kb / 1024));
+/** Linux only. Each sandbox process's CPU time, and its memory, with shared pages divided among those that share them. */
+function sandboxes({ pid }) {
+  const read = (path) => readFileSync(`/proc/${path}`, "utf8");
+  return readdirSync(`/proc/${pid}/task`)
+    .flatMap((task) => read(`${pid}/task/${task}/children`).match(/\d+/g) ?? [])
+    .filter((child) => read(`${child}/comm`) === "deno\n")
+    .map((child) => {
+      const [user, system] = read(`${child}/stat`).split(" ").slice(13, 15).map(Number);
+      return { MiB: Number(/Pss:\s+(\d+)/.exec(read(`${child}/smaps_rollup`))[1]) / 1024, cpuMs: (user + system) * 10 };
+    });
 }
 
-async function starts(env, report) {
+/** The spare counts too. */
+function poolOf(server) {
+  const all = sandboxes(server);
+  const total = (figure) => Math.round(all.reduce((sum, one) => sum + one[figure], 0));
+  return { processes: all.length, MiB: total("MiB"), cpuMs: total("cpuMs") };
+}
+
+async function starts(env, { seconds, report }) {
   const first = await startPalanca(env);
   report("first save, which makes the snapshot", {
     ms: round(await timed(() => define(first.person, "add", TRIVIAL))),
   });
+  await define(first.person, "compute", "def run(n: int): return sum(i % 2 for i in range(100_000))");
+  await define(first.person, "wait", "import time\ndef run(n: int): return time.sleep(0.1)");
   await first.stop();
-  const server = await startPalanca(first.env);
-  report("first call after a start", { ms: round(await timed(caller(server.assistant, "add", { n: 1 }, 2))) });
-  return server;
+  const loads = [
+    ["trivial", "add", 2, "HTTP"],
+    ["trivial", "add", 2, "MCP"],
+    ["computing", "compute", 50_000, "HTTP"],
+    ["waiting 100 ms", "wait", null, "HTTP"],
+  ];
+  for (const [what, tool, right, door] of loads) {
+    const server = await startPalanca(first.env);
+    const call = caller(server.assistant, tool, { n: 1 }, right, door);
+    if (tool === "add") report(`first call after a start, ${door}`, { ms: round(await timed(call)) });
+    const figures = await loop(call, 16, forSeconds(seconds));
+    report(`16 callers as the pool grows: ${what}, ${door}`, { ...figures, ...poolOf(server) });
+    await server.stop();
+  }
+  return startPalanca(first.env);
 }
 
 async function calls({ person, assistant }, { seconds, report, openpyxl }) {
   const trivial = caller(assistant, "add", { n: 1 }, 2);
-  report("trivial call", await rateAndLatency(trivial, seconds));
+  for (const door of Object.keys(DOORS))
+    report(`trivial call, ${door}`, await rateAndLatency(caller(assistant, "add", { n: 1 }, 2, door), seconds));
   report("python3, started for each call", { p50: await median(() => execFileSync("python3", ["-c", "1"]), 15) });
   async function importing(what, slug, code, fields) {
     await define(person, slug, code, fields);
@@ -75,30 +101,23 @@ async function mixed(server, report) {
     report(`mixed calls, all right, up to ${upTo}`, {
       perSecond,
       serverMiB: server.rssMiB(),
-      largestSandboxMiB: Math.max(...sandboxMiB(server)),
+      largestSandboxMiB: Math.round(Math.max(...sandboxes(server).map(({ MiB }) => MiB))),
     });
   }
 }
 
-async function users(env, { seconds, report }) {
+async function users(env, door, { seconds, report }) {
   const server = await startPalanca(env);
   await define(server.person, "add", TRIVIAL, { shared: true });
   const each = [];
   for (let index = 0; index < 20; index++) {
     const credentials = { email: `user${index}@example.com`, password: "a-long-bench-password" };
     await server.person.action("users.create", { ...credentials, role: "member" });
-    each.push(caller((await server.signIn(credentials)).assistant, "add", { n: index }, index + 1));
+    each.push(caller((await server.signIn(credentials)).assistant, "add", { n: index }, index + 1, door));
   }
   const once = round(await timed(() => Promise.all(each.map((call) => call()))));
   const figures = await loop((index) => each[index](), 20, forSeconds(seconds * 3));
-  const sizes = sandboxMiB(server);
-  const label = `20 users at once, at most ${env.PALANCA_LIMIT_SANDBOX_PROCESSES ?? "the default"} processes`;
-  report(label, {
-    firstCalls: once,
-    ...figures,
-    processes: sizes.length,
-    MiB: sizes.reduce((sum, size) => sum + size, 0),
-  });
+  report(`20 users at once, ${door}`, { firstCalls: once, ...figures, ...poolOf(server) });
   await server.stop();
 }
 
@@ -111,11 +130,13 @@ async function sessions({ person, assistant }, report) {
     const writingThem = round(
       await timed(() => assistant.action("skills.run", { ...fields, entry: "fill", args: { count } })),
     );
-    const run = async () => {
-      const call = await assistant.action("skills.run", fields);
-      check(call.files.length === 1 && call.files[0].bytes === 10_000, call);
-    };
-    report(`skill run in a session of ${count} files`, { p50: await median(run, 101), writingThem });
+    for (const [door, send] of Object.entries(DOORS)) {
+      const run = async () => {
+        const call = await assistant[send]("skills.run", fields);
+        check(call.files.length === 1 && call.files[0].bytes === 10_000, call);
+      };
+      report(`skill run in a session of ${count} files, ${door}`, { p50: await median(run, 101), writingThem });
+    }
   }
 }
 
@@ -148,12 +169,12 @@ export default async function python(given) {
   const options = { ...given, openpyxl: hasDebianPackage("openpyxl") };
   if (options.openpyxl) writeDebianWheels("openpyxl", scratch);
   const env = { PALANCA_CACHE: join(scratch, "cache"), PALANCA_PYTHON_WHEELS: scratch };
-  const server = await starts(env, given.report);
+  const server = await starts(env, given);
   await calls(server, options);
   await mixed(server, given.report);
   await sessions(server, given.report);
   if (options.openpyxl) await bulkEnrich(server, options);
   await server.stop();
-  await users(env, options);
-  await users({ ...env, PALANCA_LIMIT_SANDBOX_PROCESSES: "24" }, options);
+  // The default limit depends on the machine's memory.
+  for (const door of Object.keys(DOORS)) await users({ ...env, PALANCA_LIMIT_SANDBOX_PROCESSES: "24" }, door, options);
 }
