@@ -8,6 +8,7 @@ import { designActions } from "../automations/design-actions.ts";
 import { switchActions } from "../automations/switch-actions.ts";
 import { callActions } from "../calls/actions.ts";
 import { creditActions } from "../calls/credit-actions.ts";
+import { configActions } from "../config/actions.ts";
 import { mailActions } from "../mail/actions.ts";
 import { proposalActions } from "../proposals/actions.ts";
 import { runActions } from "../runs/actions.ts";
@@ -45,6 +46,7 @@ export const ACTIONS = [
   ...tableActions,
   ...appActions,
   ...mailActions,
+  ...configActions,
   ...creditActions,
   ...secretActions,
   ...tokenActions,

@@ -41,9 +41,13 @@ export class Editor<B extends Body, Services> {
   /** Finds one that the caller is about to change, and refuses if they may not. */
   async getToChange(ref: Ref, change: "update" | "delete"): Promise<Stored<B>> {
     const stored = await this.get(ref);
+    this.requireChangeable(stored, change);
+    return stored;
+  }
+
+  requireChangeable(stored: Stored<B>, change: "update" | "delete"): void {
     this.kind.guard?.(stored, change);
     this.requireRights(stored.body);
-    return stored;
   }
 
   requireRights(body: B): void {

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import type { ActionRequest } from "../core/action.ts";
 import { slug } from "../core/fields.ts";
+import { newId } from "../core/ids.ts";
 import type { JsonObject, Path } from "../core/json.ts";
 import type { SecretSlot } from "../secrets/slots.ts";
 
@@ -25,6 +26,11 @@ export interface Stored<B extends Body = Body> {
   createdAt: number;
   updatedAt: number;
   body: B;
+}
+
+/** Stands for a definition that is not saved yet. Its id is not the one that it will get. */
+export function unsaved<B extends Body>(body: B, { userId, role }: { userId: string; role: string }): Stored<B> {
+  return { id: newId(), ownerId: userId, trusted: role === "admin", version: 0, createdAt: 0, updatedAt: 0, body };
 }
 
 /** A field that names another definition by slug or id. */

@@ -40,41 +40,55 @@ async function nextId(tx: Queries, kind: string): Promise<string> {
   return counter ? String(counter.value) : newId();
 }
 
-/** Stored definitions of every kind. A user sees their own and what is shared; their own wins a slug. */
-export class Definitions {
-  readonly #find: (kind: string, userId: string, ref: string) => Promise<Stored | undefined>;
-  readonly #all: (kind: string, userId: string) => Promise<Stored[]>;
+/** How definitions are looked up. */
+export interface Lookup {
+  find(kind: string, userId: string, ref: string): Promise<Stored | undefined>;
+  all(kind: string, userId: string): Promise<Stored[]>;
+}
 
-  constructor(private readonly db: Database) {
-    this.#find = db.cached(async (kind: string, userId: string, ref: string) => {
+const visible = (db: Database, kind: string, userId: string) =>
+  db.read
+    .selectFrom("definitions")
+    .selectAll()
+    .where("kind", "=", kind)
+    .where((row) => row("owner_id", "=", userId).or("shared", "=", 1));
+
+function storedLookup(db: Database): Lookup {
+  return {
+    find: db.cached(async (kind: string, userId: string, ref: string) => {
       const of = db.read.selectFrom("definitions").selectAll().where("kind", "=", kind);
       const row =
         (await of.where("owner_id", "=", userId).where("slug", "=", ref).executeTakeFirst()) ??
-        (await this.#visible(kind, userId).where("id", "=", ref).executeTakeFirst()) ??
+        (await visible(db, kind, userId).where("id", "=", ref).executeTakeFirst()) ??
         (await of
           .where((row) => row("shared", "=", row.lit(1)))
           .where("slug", "=", ref)
           .executeTakeFirst());
       return row && toStored(row);
-    }, 20_000);
-    this.#all = db.cached(async (kind: string, userId: string) => {
-      const rows = await this.#visible(kind, userId).orderBy("seq").execute();
+    }, 20_000),
+    all: db.cached(async (kind: string, userId: string) => {
+      const rows = await visible(db, kind, userId).orderBy("seq").execute();
       const own = new Set(rows.filter((row) => row.owner_id === userId).map((row) => row.slug));
       return rows.filter((row) => row.owner_id === userId || !own.has(row.slug)).map((row) => toStored(row));
-    }, 50);
-  }
+    }, 50),
+  };
+}
 
-  #visible(kind: string, userId: string) {
-    return this.db.read
-      .selectFrom("definitions")
-      .selectAll()
-      .where("kind", "=", kind)
-      .where((row) => row("owner_id", "=", userId).or("shared", "=", 1));
+/** Stored definitions of every kind. A user sees their own and what is shared; their own wins a slug. */
+export class Definitions {
+  constructor(
+    private readonly db: Database,
+    private readonly lookup = storedLookup(db),
+  ) {}
+
+  /** The same definitions, seen through another lookup, such as one that adds those that are about to be saved. */
+  through(wrap: (stored: Lookup) => Lookup): Definitions {
+    return new Definitions(this.db, wrap(this.lookup));
   }
 
   /** The same object until something changes, so that what is compiled from it can be kept beside it. Never mutate it. */
   find<B extends Body>(kind: Named<B>, userId: string, ref: Ref): Promise<Stored<B> | undefined> {
-    return this.#find(kind.name, userId, String(ref)) as Promise<Stored<B> | undefined>;
+    return this.lookup.find(kind.name, userId, String(ref)) as Promise<Stored<B> | undefined>;
   }
 
   async get<B extends Body>(kind: Named<B>, userId: string, ref: Ref): Promise<Stored<B>> {
@@ -101,7 +115,7 @@ export class Definitions {
 
   /** Everything of a kind that the user can name by slug, oldest first. */
   all<B extends Body>(kind: Named<B>, userId: string): Promise<Stored<B>[]> {
-    return this.#all(kind.name, userId) as Promise<Stored<B>[]>;
+    return this.lookup.all(kind.name, userId) as Promise<Stored<B>[]>;
   }
 
   list<B extends Body, Item>(
@@ -110,10 +124,10 @@ export class Definitions {
     paging: Paging,
     present: (stored: Stored<B>) => Promise<Item>,
   ): Promise<Page<Item>> {
-    return page(this.#visible(kind.name, userId), paging, (row) => present(toStored(row)));
+    return page(visible(this.db, kind.name, userId), paging, (row) => present(toStored(row)));
   }
 
-  async #refuseTakenSlug(tx: Queries, kind: string, ownerId: string, { slug, shared }: Body, id?: string) {
+  async refuseTakenSlug(tx: Queries, kind: string, ownerId: string, { slug, shared }: Body, id?: string) {
     const of = tx
       .selectFrom("definitions")
       .select(["id", "owner_id"])
@@ -145,8 +159,9 @@ export class Definitions {
     const text = toJson({ ...body, shared: body.shared || undefined });
     if (existing && text === toJson(existing.body)) return existing;
     const ownerId = existing?.ownerId ?? author.userId;
-    await this.db.backend.lock(tx, `${kind.name}/${body.slug}`);
-    await this.#refuseTakenSlug(tx, kind.name, ownerId, body, existing?.id);
+    // One lock for the kind: Postgres has room for only some thousands, and an apply may write more than that.
+    await this.db.backend.lock(tx, `definitions/${kind.name}`);
+    await this.refuseTakenSlug(tx, kind.name, ownerId, body, existing?.id);
     const slots = kind.secrets ?? (() => []);
     const sealed = sealedIn(body, slots);
     const row = {

@@ -5,7 +5,7 @@ import type { Settings } from "../core/settings.ts";
 import { validate } from "../core/validate.ts";
 import type { Database } from "../db/database.ts";
 import { readMeta, writeMeta } from "../db/migrate.ts";
-import type { Queries } from "../db/tables.ts";
+import type { Queries, Work } from "../db/tables.ts";
 import type { Egress } from "../egress/egress.ts";
 import { MASK } from "../secrets/schema.ts";
 import { masked, seal } from "../secrets/slots.ts";
@@ -58,9 +58,18 @@ export class Mail {
     return { configured: true, source, ...masked(current.server, passwordSlot) };
   }
 
+  /** What this user saved, if the settings are theirs. */
+  async savedBy(userId: string): Promise<MailServer | undefined> {
+    const stored = await this.#stored();
+    return stored?.ownerId === userId ? stored.server : undefined;
+  }
+
   async configure(server: MailServer, request: ActionRequest): Promise<void> {
-    const { db, vault } = this.parts;
-    const ownerId = request.caller.userId;
+    await this.parts.db.change(request, server.host, await this.check(server, request.caller.userId));
+  }
+
+  /** Seals the password in place, and answers the work that saves the settings. */
+  async check(server: MailServer, ownerId: string, vault = this.parts.vault): Promise<Work> {
     const previous = (await this.#stored())?.server;
     if (server.user && !server.password)
       throw invalidField("password", "is required with user", `Type it, or send ${MASK} to keep the stored one.`);
@@ -69,7 +78,7 @@ export class Mail {
       throw invalidField("password", "was stored to be sent only over trusted TLS", "Type the password again.");
     const issues = seal(server, passwordSlot, { vault, keyring: await vault.keyring(ownerId), previous });
     if (issues.length) throw invalidInput(issues);
-    await db.change(request, server.host, (tx) => writeMeta(tx, META_NAME, toJson({ server, ownerId })));
+    return (tx) => writeMeta(tx, META_NAME, toJson({ server, ownerId }));
   }
 
   async remove(request: ActionRequest): Promise<void> {

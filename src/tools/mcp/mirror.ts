@@ -1,9 +1,8 @@
 import type { ActionRequest } from "../../core/action.ts";
 import { PalancaError } from "../../core/errors.ts";
-import { newId } from "../../core/ids.ts";
 import type { Queries } from "../../db/tables.ts";
 import type { DefinitionServices } from "../../definitions/editor.ts";
-import type { Stored } from "../../definitions/kind.ts";
+import { type Stored, unsaved } from "../../definitions/kind.ts";
 import type { ToolBody } from "../kind.ts";
 import { type Change, changesBetween } from "./changes.ts";
 import type { Connections } from "./connections.ts";
@@ -16,6 +15,12 @@ import { type Upstream, upstreamKind } from "./upstream.ts";
 export type UpstreamServices = DefinitionServices & { upstreams: Connections };
 
 const TOOL = { name: "tool", references: mcpKind.references };
+
+/** The tool that a change leaves, with what an admin had decided about it. */
+export function toolAfter({ tool: slug, name, after }: Change, upstream: string, was?: McpTool): McpTool | undefined {
+  const { shared, approval, idempotent } = was ?? {};
+  return after ? { kind: "mcp", slug, upstream, name, ...after, shared, approval, idempotent } : undefined;
+}
 
 /** Keeps the stored tools of upstreams, for one request. */
 export class Mirror {
@@ -51,16 +56,7 @@ export class Mirror {
   async create(body: Upstream) {
     const { db, definitions } = this.services;
     const { caller } = this.request;
-    const unsaved = {
-      id: newId(),
-      ownerId: caller.userId,
-      trusted: true,
-      version: 0,
-      createdAt: 0,
-      updatedAt: 0,
-      body,
-    };
-    const { changes, skipped } = await this.compare(unsaved);
+    const { changes, skipped } = await this.compare(unsaved(body, caller));
     const upstream = await db.change(this.request, body.slug, async (tx) => {
       const stored = await definitions.write(tx, upstreamKind, body, caller);
       await this.#apply(tx, stored, [], changes);
@@ -95,22 +91,11 @@ export class Mirror {
     const { definitions } = this.services;
     const { caller } = this.request;
     const stored = new Map(tools.map((tool) => [tool.body.name, tool]));
-    for (const { tool: slug, name, after } of changes) {
-      const existing = stored.get(name);
-      const { shared, approval, idempotent } = existing?.body ?? {};
-      if (after) {
-        const body: McpTool = {
-          kind: "mcp",
-          slug,
-          upstream: upstream.id,
-          name,
-          ...after,
-          shared,
-          approval,
-          idempotent,
-        };
-        await definitions.write(tx, TOOL, body, caller, existing);
-      } else if (existing) await definitions.remove(tx, TOOL, existing, caller.userId);
+    for (const change of changes) {
+      const existing = stored.get(change.name);
+      const body = toolAfter(change, upstream.id, existing?.body);
+      if (body) await definitions.write(tx, TOOL, body, caller, existing);
+      else if (existing) await definitions.remove(tx, TOOL, existing, caller.userId);
     }
   }
 

@@ -1,0 +1,57 @@
+import { structuredPatch } from "diff";
+import type { ChangeView } from "../../config/actions.ts";
+import { toJson } from "../../core/json.ts";
+import { Failure } from "../failure.ts";
+import { printable } from "../present.ts";
+import { isExport } from "./manifest.ts";
+import { readSources } from "./sources.ts";
+import { counted, submit } from "./submit.ts";
+import { toYaml } from "./yaml.ts";
+
+const MOST_EDITS = 2000;
+const MOST_SKIPPED = 10;
+
+function diffOf({ before, after }: ChangeView): string[] {
+  const [old, next] = [before, after].map((side) => (side ? toYaml(side) : "")) as [string, string];
+  const all = (sign: string, text: string) =>
+    text
+      .split("\n")
+      .slice(0, -1)
+      .map((line) => sign + line);
+  const patch = before && structuredPatch("", "", old, next, "", "", { context: 2, maxEditLength: MOST_EDITS });
+  if (!patch) return [...all("-", old), ...all("+", next)];
+  return patch.hunks.flatMap(({ lines }, index) => (index ? [" …", ...lines] : lines));
+}
+
+function describe(change: ChangeView): string {
+  const verb = { create: "Create", update: "Update", none: "Keep" }[change.change];
+  const lines = [
+    ...diffOf(change).map((line) => `${line[0]} ${line.slice(1)}`),
+    ...change.notes.map((note) => `  Note: ${note}`),
+  ];
+  return [`${verb} ${change.type} ${change.name}`, ...lines, ""].join("\n");
+}
+
+function summary(changes: ChangeView[], dryRun: boolean | undefined): string {
+  const count = (kind: ChangeView["change"]) => changes.filter(({ change }) => change === kind).length;
+  if (count("none") === changes.length) return `No changes: ${counted(changes.length, "definition")} unchanged.`;
+  return dryRun
+    ? `Dry run: ${count("create")} to create, ${count("update")} to update, ${count("none")} unchanged. Nothing was saved.`
+    : `Applied: ${count("create")} created, ${count("update")} updated, ${count("none")} unchanged.`;
+}
+
+export async function apply(paths: string[], { dryRun, json }: { dryRun?: boolean; json?: boolean }): Promise<void> {
+  const { sources, skipped } = readSources(paths);
+  if (skipped.length) {
+    const more = skipped.length > MOST_SKIPPED ? ` and ${skipped.length - MOST_SKIPPED} more` : "";
+    console.error(
+      printable(`Skipped, with no definition in them: ${skipped.slice(0, MOST_SKIPPED).join(", ")}${more}.`),
+    );
+  }
+  if (!sources.length && !paths.some(isExport))
+    throw new Failure(`${paths.join(", ")} has no definition: YAML or JSON with a type, or a folder with SKILL.md.`);
+  const changes = await submit(sources, { dryRun, withSecrets: true });
+  if (json) return console.log(toJson({ dry_run: Boolean(dryRun), changes }, 2));
+  const shown = changes.filter(({ change, notes }) => change !== "none" || notes.length);
+  console.log(printable([...shown.map(describe), summary(changes, dryRun)].join("\n")));
+}

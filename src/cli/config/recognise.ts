@@ -1,0 +1,43 @@
+import { isTypeName, TYPES } from "../../config/format.ts";
+import { isObject, type JsonObject, valueAt } from "../../core/json.ts";
+import { nearest } from "../../core/suggest.ts";
+
+const PROVIDER_TYPES = /^(openai|anthropic|google)/;
+
+/** The type that the fields give away, so that a file written for `tools create --file` applies as it is. */
+function impliedType(fields: JsonObject): string | undefined {
+  if (valueAt(fields, ["steps", 0, "node_idx"]) !== undefined) return "automation";
+  if (!("slug" in fields)) return undefined;
+  const telling = { kind: "tool", model: "agent", script: "app", columns: "table", files: "skill" };
+  return Object.entries(telling).find(([field]) => field in fields)?.[1];
+}
+
+/** A value as the server takes it: with `type`, where that can be told. */
+export function asDefinition({ $schema: _, ...fields }: JsonObject): JsonObject {
+  const { type } = fields;
+  if (PROVIDER_TYPES.test(String(type)) && "slug" in fields)
+    return { ...fields, type: "provider", provider_type: type };
+  return { ...fields, type: type ?? impliedType(fields) };
+}
+
+/** Whether a value in a folder is meant for Palanca, even if it has a mistake, and not for some other program. */
+export function isMeant(value: unknown): boolean {
+  if (!isObject(value)) return false;
+  const { type, slug, hosts } = asDefinition(value);
+  if (isTypeName(type) || slug !== undefined || impliedType(value)) return true;
+  return (hosts !== undefined || "trigger" in value) && nearest(String(type), TYPES).length > 0;
+}
+
+const SIGNS = new RegExp(
+  String.raw`\b(slug|node_idx|hosts|trigger)["']?\s*:|\btype["']?\s*:\s*["']?(${TYPES.join("|")})\b`,
+);
+const CLEAR_SIGNS = new RegExp(
+  String.raw`\b(slug|node_idx)["']?\s*:|^\W*type["']?\s*:\s*["']?(${TYPES.join("|")})\b`,
+  "m",
+);
+
+/** Whether a file is worth parsing. */
+export const mayBeMeant = (text: string) => SIGNS.test(text);
+
+/** The same question for a file that does not parse. */
+export const looksMeant = (text: string) => CLEAR_SIGNS.test(text);

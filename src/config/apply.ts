@@ -1,0 +1,104 @@
+import { type Issue, invalidField, type PalancaError } from "../core/errors.ts";
+import { isObject, type JsonObject, valueAt } from "../core/json.ts";
+import { didYouMean } from "../core/suggest.ts";
+import { audit } from "../db/database.ts";
+import type { Work } from "../db/tables.ts";
+import { unsaved } from "../definitions/kind.ts";
+import type { Step } from "./draft.ts";
+import { nameAllLiterals } from "./export.ts";
+import { isTypeName, nameOf, TYPES, type TypeName } from "./format.ts";
+import { Mistakes } from "./mistakes.ts";
+import { pace } from "./pace.ts";
+import { noteActiveUsers } from "./reach.ts";
+import { CONFIG_TYPES, type ConfigDraft } from "./types.ts";
+
+export type Planned = Step & { type: TypeName; index: number };
+
+/** A tool of an upstream comes after the upstream, and that after the tools whose slugs its own must avoid. */
+function rank({ type, kind }: JsonObject): number {
+  return type === "tool" && kind === "mcp" ? TYPES.indexOf("upstream") + 0.5 : TYPES.indexOf(type as TypeName);
+}
+
+function typeOf({ type }: JsonObject): TypeName {
+  if (isTypeName(type)) return type;
+  throw invalidField("type", `must be one of ${TYPES.join(", ")}`, didYouMean(String(type), TYPES).trim() || undefined);
+}
+
+/** A field that is left empty in YAML is null, and means the same as one that is left out. */
+function fieldsOf({ type: _, ...fields }: JsonObject): JsonObject {
+  return structuredClone(Object.fromEntries(Object.entries(fields).filter(([, value]) => value !== null)));
+}
+
+/** The definition without the unknown fields that were found in it, if that was all: more mistakes may be behind them. */
+function withoutUnknown(definition: JsonObject, error: unknown): JsonObject | undefined {
+  const issues = (error as PalancaError).details?.issues as Issue[] | undefined;
+  if (!issues?.every(({ message }) => message.startsWith("unknown field"))) return undefined;
+  const copy = structuredClone(definition);
+  for (const path of issues.map((issue) => issue.path.split("."))) {
+    const holder = valueAt(copy, path.slice(0, -1));
+    if (isObject(holder)) delete holder[path.at(-1) as string];
+  }
+  return copy;
+}
+
+/** Checks every definition against the server and the others, and refuses with all the mistakes. Saves nothing. */
+export async function plan(definitions: JsonObject[], draft: ConfigDraft, scrub: <T>(value: T) => T) {
+  const breathe = pace();
+  const mistakes = new Mistakes();
+  const steps: Planned[] = [];
+  const claimed = new Map<string, number>();
+
+  function claim(type: TypeName, name: string, index: number): void {
+    const first = claimed.get(`${type} ${name}`) ?? index;
+    if (name) claimed.set(`${type} ${name}`, first);
+    if (first === index) return;
+    const message = `the ${type} "${name}" is also defined at definitions.${first}`;
+    throw invalidField(
+      type === "secret" ? "name" : "slug",
+      message,
+      "Keep one of them, or give each a slug of its own.",
+    );
+  }
+
+  async function check(definition: JsonObject, index: number, isFirstTry = true): Promise<void> {
+    try {
+      const type = typeOf(definition);
+      if (type !== "automation" || definition.slug) claim(type, nameOf(definition), index);
+      const step = await CONFIG_TYPES[type].plan(fieldsOf(definition), draft);
+      claim(type, step.name, index);
+      steps.push({ ...step, type, index });
+    } catch (error) {
+      mistakes.add(index, error);
+      const mended = isFirstTry && withoutUnknown(definition, error);
+      if (mended) return check(mended, index, false);
+      // What refers to it is not wrong for that.
+      const [kind, slug] = [String(definition.type), nameOf(definition)];
+      if (!(await draft.services.definitions.find({ name: kind }, draft.userId, slug)))
+        draft.stage(kind, unsaved({ slug }, draft.request.caller));
+    }
+  }
+
+  if (definitions.some(({ type, name }) => type === "secret" && !draft.keyring.named.has(String(name))))
+    await nameAllLiterals(draft);
+  for (const [index, definition] of [...definitions.entries()].sort(([, a], [, b]) => rank(a) - rank(b))) {
+    if (mistakes.isFull) break;
+    await check(definition, index);
+    await breathe();
+  }
+  mistakes.refuse(scrub);
+  await noteActiveUsers(steps, draft);
+  return steps;
+}
+
+/** Saves all of the steps or none, each with its entry in the audit log. */
+export async function save(steps: Planned[], { request, services: { db }, userId }: ConfigDraft): Promise<void> {
+  const [first, ...others] = steps.filter(({ change }) => change !== "none").map(({ type, name }) => `${type} ${name}`);
+  const writes = steps.flatMap(({ write }) => write ?? []);
+  const work: Work = async (tx) => {
+    await db.backend.lock(tx, `apply/${userId}`);
+    for (const write of writes) await write(tx);
+    for (const subject of others) await audit(tx, request, subject);
+  };
+  if (first) await db.change(request, first, work);
+  else if (writes.length) await db.transact(work);
+}

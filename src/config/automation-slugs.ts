@@ -1,0 +1,56 @@
+import { hash } from "node:crypto";
+import { sql } from "kysely";
+import type { Design } from "../automations/schema.ts";
+import { parseJson } from "../core/json.ts";
+import { withoutAccents } from "../core/text.ts";
+import { writeMeta } from "../db/migrate.ts";
+import type { Queries } from "../db/tables.ts";
+import { slugOf } from "../skills/skill-md.ts";
+
+// An automation has only an id, which differs from server to server, and a name, which can change and repeat. So files
+// give it a slug. That follows from its name until an apply pins it; from then on the name can change on either side.
+
+const PIN = "automation_slug/";
+const LONGEST_STEM = 54;
+
+/** Where the slug cannot spell all of the name, a hash tells it from others. */
+export function slugFromName(name: string): string {
+  const slug = slugOf(name);
+  const isWhole = slug.length <= LONGEST_STEM && /\D/.test(slug) && !/[^\P{L}a-zA-Z]/u.test(withoutAccents(name));
+  return isWhole ? slug : `${slug.slice(0, LONGEST_STEM) || "automation"}-${hash("sha256", name).slice(0, 6)}`;
+}
+
+export const pinSlug = (tx: Queries, id: string, slug: string) => writeMeta(tx, PIN + id, slug);
+
+const withPins = (db: Queries, ownerId: string) =>
+  db
+    .selectFrom("automations")
+    .leftJoin("meta", (join) => join.on("meta.name", "=", sql`${sql.lit(PIN)} || automations.id`))
+    .where("owner_id", "=", ownerId);
+
+export async function pinnedSlugs(db: Queries, ownerId: string): Promise<Set<string | null>> {
+  return new Set((await withPins(db, ownerId).select("meta.value").execute()).map(({ value }) => value));
+}
+
+/** A user's automations with their newest designs, by slug. Of two with one name, the older has the plain slug. */
+export async function automationsBySlug(db: Queries, ownerId: string) {
+  const rows = await withPins(db, ownerId)
+    .innerJoin("versions", (join) =>
+      join.onRef("subject_id", "=", "automations.id").onRef("versions.version", "=", "automations.version"),
+    )
+    .selectAll("automations")
+    .select(["meta.value as pinned", "versions.body"])
+    .orderBy("automations.seq")
+    .execute();
+  const all = rows.map(({ pinned, body, ...row }) => ({ row, pinned, design: parseJson<Design>(body) }));
+  const bySlug = new Map<string, (typeof all)[number]>();
+  const counts = new Map<string, number>();
+  for (const one of [...all.filter(({ pinned }) => pinned), ...all.filter(({ pinned }) => !pinned)]) {
+    const stem = one.pinned ?? slugFromName(one.design.name);
+    let [slug, count] = [stem, counts.get(stem) ?? 1];
+    while (bySlug.has(slug)) slug = `${stem.slice(0, LONGEST_STEM + 4)}-${++count}`;
+    counts.set(stem, count);
+    bySlug.set(slug, one);
+  }
+  return bySlug;
+}

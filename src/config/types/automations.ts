@@ -1,0 +1,85 @@
+import { z } from "zod";
+import { checkDesign, type DesignServices, showDesign } from "../../automations/design-check.ts";
+import { type Design, design, referencesOf, secretsOf, trigger } from "../../automations/schema.ts";
+import type { Automations } from "../../automations/store.ts";
+import { automationUrl } from "../../automations/view.ts";
+import { slug as slugField } from "../../core/fields.ts";
+import { valueAt } from "../../core/json.ts";
+import { validate } from "../../core/validate.ts";
+import type { Queries } from "../../db/tables.ts";
+import { changedMeanwhile } from "../../definitions/store.ts";
+import { sealedIn } from "../../secrets/slots.ts";
+import { automationsBySlug, pinnedSlugs, pinSlug, slugFromName } from "../automation-slugs.ts";
+import type { ConfigType, Draft } from "../draft.ts";
+import { keepLiterals, nameLiterals } from "../literals.ts";
+import { type Forms, stepBetween } from "../step.ts";
+
+type Services = DesignServices & { automations: Automations };
+
+const identity = z.object({
+  slug: slugField.optional().describe("Finds it again when its name changes. Default: from its name."),
+});
+
+export const automationFile = z.strictObject({ ...identity.shape, ...design.shape });
+
+export async function ownAutomations({ services, userId }: Draft) {
+  const bySlug = await automationsBySlug(services.db.read, userId);
+  const slugsByName = new Map([...bySlug].reverse().map(([slug, { design }]) => [design.name, slug]));
+  return { bySlug, slugsByName };
+}
+
+const holderOf = (name: string) => ({ type: "automation", name, slots: secretsOf });
+
+async function forms(slug: string, stored: Design, draft: Draft): Promise<Forms> {
+  const shown = await showDesign(stored, draft.userId, draft.services.definitions);
+  return {
+    file: { slug, ...nameLiterals(shown, stored, holderOf(slug), draft) },
+    ids: referencesOf(stored).map(({ path }) => valueAt(stored, path)),
+    sealed: sealedIn(stored, secretsOf),
+  };
+}
+
+const pinsWhenWriting = (_: unknown) => new WeakMap<Queries, Set<string | null>>();
+
+/** Another apply of the same files may have created it since this one looked. */
+async function refuseTwin(tx: Queries, slug: string, draft: Draft): Promise<void> {
+  const seen = draft.once(pinsWhenWriting);
+  if (!seen.has(tx)) seen.set(tx, await pinnedSlugs(tx, draft.userId));
+  if (seen.get(tx)?.has(slug)) throw changedMeanwhile("automation");
+}
+
+/** A file has the newest design. Whether it is on, and in which version, is a person's to say. */
+export const automationType: ConfigType<Services> = {
+  async *export(draft) {
+    for (const [slug, { design }] of (await draft.once(ownAutomations)).bySlug)
+      yield (await forms(slug, design, draft)).file;
+  },
+  async plan({ slug: typed, ...given }, draft) {
+    const { request, services } = draft;
+    const { bySlug, slugsByName } = await draft.once(ownAutomations);
+    const name = String(given.name);
+    const slug = validate(identity, { slug: typed }).slug ?? slugsByName.get(name) ?? slugFromName(name);
+    const { row, pinned, design: previous } = bySlug.get(slug) ?? {};
+    const before = previous && (await forms(slug, previous, draft));
+    if (trigger.safeParse(given.trigger).success) keepLiterals(given as Design, previous, holderOf(slug), draft);
+    const checked = await checkDesign(given, draft.userId, services, { previous });
+    const step = stepBetween(slug, before, await forms(slug, checked, draft));
+    if (step.change === "none")
+      return row && pinned !== slug ? { ...step, write: (tx) => pinSlug(tx, row.id, slug) } : step;
+    const state = row?.active_version
+      ? `Version ${row.active_version} keeps running until a person activates the new one at ${automationUrl(services.settings, row.id)}.`
+      : `It is off until a person activates it at ${row ? automationUrl(services.settings, row.id) : services.settings.url}.`;
+    return {
+      ...step,
+      notes: [...(step.notes ?? []), state],
+      async write(tx) {
+        const saved = draft.withSavedIds(checked, referencesOf(checked));
+        if (!row) await refuseTwin(tx, slug, draft);
+        const { id } = await (row
+          ? services.automations.update(tx, row, saved, request)
+          : services.automations.create(tx, saved, request));
+        await pinSlug(tx, id, slug);
+      },
+    };
+  },
+};

@@ -1,0 +1,73 @@
+import { type JsonObject, valueAt } from "../../core/json.ts";
+import { validate } from "../../core/validate.ts";
+import { requirementsIn, slugFor } from "../../skills/import.ts";
+import { skillKind } from "../../skills/kind.ts";
+import { SKILL_MD, type SkillBody, type StoredFile, skill } from "../../skills/schema.ts";
+import { type FileServices, isText } from "../../skills/skill-files.ts";
+import type { PackageServices } from "../../tools/python/packages/lock.ts";
+import type { Draft, Step } from "../draft.ts";
+import { withoutDerived } from "./code.ts";
+import { StoredType } from "./stored.ts";
+
+type Services = FileServices & PackageServices;
+
+const REQUIREMENTS = "requirements.txt";
+const LONGEST_COMPARED = 256 * 1024;
+
+function bytesOf(given: JsonObject, path: string): Buffer | undefined {
+  const file = valueAt(given, ["files", path]);
+  if (typeof file === "string") return Buffer.from(file);
+  const base64 = valueAt(file, ["base64"]);
+  return typeof base64 === "string" ? Buffer.from(base64, "base64") : undefined;
+}
+
+const storedFiles = (file: JsonObject | undefined) => (file?.files ?? {}) as Record<string, StoredFile>;
+
+/** One side of a change, with only the files that differ from the other side's: text in full, the rest by size. */
+async function withChangedFiles(side: JsonObject | undefined, other: JsonObject | undefined, { blobs }: Services) {
+  const files: [string, unknown][] = [];
+  for (const [path, { blob, bytes }] of Object.entries(storedFiles(side))) {
+    if (valueAt(storedFiles(other), [path, "blob"]) === blob) continue;
+    const content = other && bytes <= LONGEST_COMPARED ? await blobs.read(blob) : undefined;
+    files.push([path, content && isText(content) ? content.toString() : `${bytes} bytes (${blob.slice(0, 8)})`]);
+  }
+  return side && { ...side, files: Object.fromEntries(files) };
+}
+
+class SkillType extends StoredType<SkillBody, Services> {
+  protected override toFile({ files, packages, ...fields }: SkillBody): JsonObject {
+    // Left out, the packages would be those in the skill's requirements.
+    const none = REQUIREMENTS in files ? [] : undefined;
+    return { ...withoutDerived(fields), packages: packages?.length ? packages : none, files };
+  }
+
+  override async *export(draft: Draft<Services>) {
+    for await (const file of super.export(draft)) {
+      const files: [string, unknown][] = [];
+      for (const [path, { blob }] of Object.entries(storedFiles(file))) {
+        const content = await draft.services.blobs.read(blob);
+        files.push([path, isText(content) ? content.toString() : { base64: content.toString("base64") }]);
+      }
+      yield { ...file, files: Object.fromEntries(files) };
+    }
+  }
+
+  /** With `folder` and no slug it is a folder alone, which is taken as `skills.import` takes it: its settings stay. */
+  override async plan({ folder, ...given }: JsonObject, draft: Draft<Services>): Promise<Step> {
+    const manual = bytesOf(given, SKILL_MD);
+    const isAlone = given.slug === undefined && typeof folder === "string" && manual;
+    const slug = isAlone ? await slugFor(new Map([[SKILL_MD, manual]]), folder) : given.slug;
+    const existing = await this.own(String(slug), draft);
+    const kept = isAlone ? existing?.body : { lock: existing?.body.lock };
+    const packages = requirementsIn(bytesOf(given, REQUIREMENTS));
+    const body = validate(skill, { ...kept, ...(packages && { packages }), ...given, slug });
+    const { before, after, ...step } = await this.planBody(body, existing, draft);
+    return {
+      ...step,
+      before: await withChangedFiles(before, after, draft.services),
+      after: await withChangedFiles(after, before, draft.services),
+    };
+  }
+}
+
+export const skillType = new SkillType(skillKind);
