@@ -14,6 +14,7 @@ export class GroupCommit {
 
   constructor(
     private readonly run: (sql: string) => void,
+    private readonly commit: () => Promise<void>,
     private readonly inTransaction: () => boolean,
   ) {}
 
@@ -53,7 +54,7 @@ export class GroupCommit {
         }
         this.run("release one");
       }
-      this.run("commit");
+      await this.commit();
       for (const answer of answers) answer();
     } catch (error) {
       for (const { reject } of group) reject(error);

@@ -10,6 +10,7 @@ import {
   SqliteQueryCompiler,
 } from "kysely";
 import Libsql from "libsql";
+import AsyncLibsql from "libsql/promise";
 import { LRUCache } from "lru-cache";
 import { messageOf, Outage, StartError } from "../core/errors.ts";
 import type { Backend } from "./backend.ts";
@@ -19,6 +20,10 @@ import type { Queries, Tables, Work } from "./tables.ts";
 type Execute = (query: CompiledQuery) => QueryResult<unknown> | Promise<QueryResult<unknown>>;
 
 const OUTAGE = /^SQLITE_(FULL|IOERR|BUSY|NOMEM)/;
+
+function rethrow(error: unknown): never {
+  throw OUTAGE.test((error as { code?: string }).code ?? "") ? new Outage(messageOf(error), { cause: error }) : error;
+}
 
 /** libsql aborts the whole process when it is handed a value that it cannot bind. */
 function checkBindable(value: unknown): void {
@@ -44,9 +49,7 @@ function connect(file: string, pragmas: string) {
       if (reads) return { rows: statement.all(parameters) };
       return { rows: [], numAffectedRows: BigInt(statement.run(parameters).changes) };
     } catch (error) {
-      throw OUTAGE.test((error as { code?: string }).code ?? "")
-        ? new Outage(messageOf(error), { cause: error })
-        : error;
+      return rethrow(error);
     }
   }
   return { connection, execute };
@@ -106,6 +109,8 @@ export function openSqlite(folder: string, server: number): Backend {
   const reader = connect(file, "pragma query_only = on");
   const group = new GroupCommit(
     (sql) => writer.execute({ sql, parameters: [] }),
+    // The commit and its sync run on one of libsql's threads, while this one serves requests and gathers the next group.
+    () => AsyncLibsql.prototype.exec.call(writer.connection, "commit").catch(rethrow),
     () => writer.connection.inTransaction,
   );
   const tx = kyselyOver(writer.execute);
