@@ -19,8 +19,9 @@ import { type Egress, NetworkError } from "../egress/egress.ts";
 import { type Fetched, fetchThrough } from "../egress/fetch.ts";
 import { withRetries } from "../egress/retries.ts";
 import type { Secrets } from "../secrets/secrets.ts";
+import { withModel } from "./library-model.ts";
 import { type Message, type Said, saysSomething, toPrompt } from "./messages.ts";
-import { baseUrlOf, PROVIDER_TYPES, type Provider } from "./providers.ts";
+import { baseUrlOf, type Provider } from "./providers.ts";
 import type { Agent } from "./schema.ts";
 import { scrubbedStream } from "./scrubbed-stream.ts";
 
@@ -127,11 +128,8 @@ export class Model {
     const { body } = this.provider;
     const baseURL = baseUrlOf(body);
     const apiKey = body.api_key ? this.secrets.reveal(body.api_key, new URL(baseURL)).trim() : "";
-    const connect = await PROVIDER_TYPES[body.type].load();
-    const model = connect(
-      { baseURL, apiKey, fetch: fetchThrough((request) => this.#send(request), Boolean(onText)) },
-      this.choice.name,
-    );
+    const address = { type: body.type, baseURL, apiKey, name: this.choice.name };
+    const fetch = fetchThrough((request) => this.#send(request), Boolean(onText));
     // Gemini refuses a whole request in which a function's name starts with a digit or a dash.
     const spell = (name: string) => (body.type === "google" && /^[\d-]/.test(name) ? `_${name}`.slice(0, 64) : name);
     const meant = (name: string) =>
@@ -147,11 +145,14 @@ export class Model {
       })),
       temperature: this.choice.temperature,
       maxOutputTokens: this.choice.max_output_tokens,
-      headers: onText && { "accept-encoding": "identity" },
     };
     let generated: Generated;
     try {
-      generated = await (stream ? streamed(model, options, stream.write) : model.doGenerate(options));
+      generated = await withModel(address, fetch, (model, headers) =>
+        stream
+          ? streamed(model, { ...options, headers: { ...headers, "accept-encoding": "identity" } }, stream.write)
+          : model.doGenerate({ ...options, headers }),
+      );
       stream?.end();
     } catch (error) {
       this.scope.signal?.throwIfAborted();
