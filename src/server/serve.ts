@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import { setFlagsFromString } from "node:v8";
 import { pino } from "pino";
 import { StartError } from "../core/errors.ts";
 import type { Flags } from "../core/options.ts";
@@ -53,6 +54,9 @@ export async function serve(role: "serve" | "worker", flags: Flags): Promise<voi
   const routes = socket && (await (await import("./doors.ts")).openDoors(socket.server, services));
   const stopBackground = await startBackground(services);
   if (routes) socket.open(admitted(routes, settings.limits));
+  // Having seen requests outlive a collection while they wait for an API or the disk, V8 would put all later ones with
+  // the long-lived objects, where they keep their garbage alive.
+  setFlagsFromString("--no-allocation-site-pretenuring");
 
   const storage = settings.databaseUrl ? "Postgres" : settings.data;
   console.log(
