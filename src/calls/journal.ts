@@ -47,7 +47,7 @@ const MOST_ATTEMPTS = 60;
 export async function insist<T>(db: Database, work: Work<T>): Promise<T> {
   for (let attempt = 1; ; attempt++) {
     try {
-      return await db.transact(work);
+      return await db.record(work);
     } catch (error) {
       if (!(error instanceof Outage) || attempt === MOST_ATTEMPTS) throw error;
       await pause(RETRY_MS);
@@ -63,7 +63,7 @@ export class DirectJournal implements Journal {
   ) {}
 
   begin(_credits: number, work: Work<boolean>): Promise<boolean> {
-    return this.db.transact(work);
+    return this.db.record(work);
   }
 
   async record(work: Work): Promise<void> {

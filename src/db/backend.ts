@@ -15,7 +15,8 @@ export interface Peers {
 export interface Backend {
   dialect: Dialect;
   queries: Queries;
-  transact<T>(work: Work<T>): Promise<T>;
+  /** `light` work is quick, and may be undone and run again along with other such work. */
+  transact<T>(work: Work<T>, light?: boolean): Promise<T>;
   /** Makes other transactions that lock the same name wait until this one ends. */
   lock(tx: Queries, name: string): Promise<void>;
   /** Names this process among those that share the database. */

@@ -43,6 +43,11 @@ export class Database {
     return this.backend.transact(work);
   }
 
+  /** A transaction of a few rows, such as each call and run makes. `work` also runs again when a neighbour fails. */
+  record<T>(work: Work<T>): Promise<T> {
+    return this.backend.transact(work, true);
+  }
+
   /** A transaction that also records who did it to what, with which token, and why. */
   audited<T>(request: ActionRequest, subject: string, work: Work<T>): Promise<T> {
     return this.transact(async (tx) => {

@@ -72,7 +72,7 @@ export async function openPostgres(url: string, server: number, log: Logger): Pr
   return {
     dialect: "postgres",
     queries,
-    transact,
+    transact: (work) => transact(work),
     async lock(tx, name) {
       await sql`select pg_advisory_xact_lock(hashtextextended(${name}, 0))`.execute(tx);
     },

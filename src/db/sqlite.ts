@@ -1,23 +1,14 @@
 import { mkdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import {
-  type CompiledQuery,
-  type DatabaseConnection,
-  Kysely,
-  type QueryResult,
-  SqliteAdapter,
-  SqliteIntrospector,
-  SqliteQueryCompiler,
-} from "kysely";
+import type { CompiledQuery, QueryResult } from "kysely";
 import Libsql from "libsql";
 import AsyncLibsql from "libsql/promise";
 import { LRUCache } from "lru-cache";
 import { messageOf, Outage, StartError } from "../core/errors.ts";
 import type { Backend } from "./backend.ts";
 import { GroupCommit } from "./group-commit.ts";
-import type { Queries, Tables, Work } from "./tables.ts";
-
-type Execute = (query: CompiledQuery) => QueryResult<unknown> | Promise<QueryResult<unknown>>;
+import { kyselyOver } from "./sqlite-queries.ts";
+import type { Work } from "./tables.ts";
 
 const OUTAGE = /^SQLITE_(FULL|IOERR|BUSY|NOMEM)/;
 
@@ -55,33 +46,6 @@ function connect(file: string, pragmas: string) {
   return { connection, execute };
 }
 
-function kyselyOver(execute: Execute): Queries {
-  const unsupported = () => {
-    throw new Error("Use Database.transact for transactions, and pages in place of streams");
-  };
-  const connection: DatabaseConnection = {
-    executeQuery: async <Row>(query: CompiledQuery) => execute(query) as QueryResult<Row>,
-    streamQuery: unsupported,
-  };
-  const nothing = async () => {};
-  return new Kysely<Tables>({
-    dialect: {
-      createAdapter: () => new SqliteAdapter(),
-      createQueryCompiler: () => new SqliteQueryCompiler(),
-      createIntrospector: (db) => new SqliteIntrospector(db),
-      createDriver: () => ({
-        init: nothing,
-        destroy: nothing,
-        acquireConnection: async () => connection,
-        releaseConnection: nothing,
-        beginTransaction: unsupported,
-        commitTransaction: unsupported,
-        rollbackTransaction: unsupported,
-      }),
-    },
-  });
-}
-
 /** The operating system drops this lock when the process ends, however it ends. */
 function lockFolder(folder: string): Libsql.Database {
   try {
@@ -107,12 +71,12 @@ export function openSqlite(folder: string, server: number): Backend {
   );
   // Reads have a connection of their own, so that they see only what is committed.
   const reader = connect(file, "pragma query_only = on");
-  const group = new GroupCommit(
-    (sql) => writer.execute({ sql, parameters: [] }),
-    // The commit and its sync run on one of libsql's threads, while this one serves requests and gathers the next group.
-    () => AsyncLibsql.prototype.exec.call(writer.connection, "commit").catch(rethrow),
-    () => writer.connection.inTransaction,
-  );
+  const group = new GroupCommit({
+    run: (sql) => writer.execute({ sql, parameters: [] }),
+    // libsql's two classes wrap the same native connection, and only this one has a method that leaves the thread.
+    runAside: (sql) => AsyncLibsql.prototype.exec.call(writer.connection, sql).catch(rethrow),
+    inTransaction: () => writer.connection.inTransaction,
+  });
   const tx = kyselyOver(writer.execute);
   return {
     dialect: "sqlite",
@@ -121,7 +85,7 @@ export function openSqlite(folder: string, server: number): Backend {
         ? reader.execute(query)
         : group.transact(async () => writer.execute(query)),
     ),
-    transact: <T>(work: Work<T>) => group.transact(() => work(tx)),
+    transact: <T>(work: Work<T>, light?: boolean) => group.transact(() => work(tx), light),
     // Transactions already run one at a time.
     lock: async () => {},
     server,

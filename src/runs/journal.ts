@@ -2,7 +2,7 @@ import { Abandoned, insist, type Journal, Suspended } from "../calls/journal.ts"
 import { PalancaError } from "../core/errors.ts";
 import type { Database } from "../db/database.ts";
 import type { Queries, Work } from "../db/tables.ts";
-import { fence, type RunRow } from "./store.ts";
+import { FENCE, type RunRow } from "./store.ts";
 
 interface Entry {
   work: Work;
@@ -22,6 +22,7 @@ export class RunJournal implements Journal {
   overBudget: PalancaError | undefined;
   readonly #queue: Entry[] = [];
   readonly #epoch: number;
+  #fence = FENCE.first;
   #writing = false;
   #reserved: number;
   #abandoned: Abandoned | undefined;
@@ -88,6 +89,7 @@ export class RunJournal implements Journal {
           batch = batch.concat(this.#queue.splice(0));
           return this.#apply(tx, batch);
         });
+        this.#fence = FENCE.later;
         this.run.epoch = this.#epoch;
         this.run.credits += credits;
         for (const [index, { resolve }] of batch.entries()) resolve?.(results[index]);
@@ -105,7 +107,7 @@ export class RunJournal implements Journal {
     const { id, epoch: held, started_at } = this.run;
     const ours = { id, held, epoch: this.#epoch, startedAt: started_at ?? Date.now() };
     const reserved = batch.reduce((sum, { credits }) => sum + credits, 0);
-    if (!(await fence(tx, { ...ours, credits: reserved })).numAffectedRows)
+    if (!(await this.#fence(tx, { ...ours, credits: reserved })).numAffectedRows)
       throw new Abandoned("the run was cancelled or taken over");
     const results: unknown[] = [];
     let refused = 0;
@@ -113,7 +115,7 @@ export class RunJournal implements Journal {
       results.push(await work(tx));
       if (results.at(-1) === false) refused += credits;
     }
-    if (refused) await fence(tx, { ...ours, held: ours.epoch, credits: -refused });
+    if (refused) await this.#fence(tx, { ...ours, held: ours.epoch, credits: -refused });
     return { results, credits: reserved - refused };
   }
 }

@@ -60,7 +60,7 @@ export class Runner {
 
   async #advance(id: string, fresh?: RunRow): Promise<void> {
     const { db } = this.parts;
-    const run = fresh ?? (await db.transact((tx) => claimRun(tx, id, db.backend.server)));
+    const run = fresh ?? (await db.record((tx) => claimRun(tx, id, db.backend.server)));
     if (!run) return;
     const execution = new Execution(await this.#load(run), this.parts, this.#draining.signal);
     this.#executions.set(id, execution);

@@ -39,7 +39,7 @@ export class Runs {
   async create(run: RunRow): Promise<boolean> {
     const { db } = this.parts;
     try {
-      await db.transact(async (tx) => {
+      await db.record(async (tx) => {
         // Whoever triggered it saw the automation on, but it may have been switched off since.
         const isTriggered = run.trigger_type === "manual" || run.trigger_type === "webhook";
         if (isTriggered && !(await ACTIVE_AUTOMATION[db.backend.dialect](tx, run)).rows.length) {

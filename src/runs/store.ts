@@ -72,16 +72,22 @@ export function claimRun(tx: Queries, id: string, server: number): Promise<RunRo
     .executeTakeFirst();
 }
 
-/** Opens every transaction of a run. It changes no row once the run has been cancelled or taken over. */
-export const fence = prepared(
-  (db, run: { id: string; held: number; epoch: number; credits: number; startedAt: number }) =>
+const fenceThat = (starts: boolean) =>
+  prepared((db, run: { id: string; held: number; epoch: number; credits: number; startedAt: number }) =>
     db
       .updateTable("runs")
-      .set({ epoch: run.epoch, status: "running", started_at: run.startedAt, credits: sql`credits + ${run.credits}` })
+      .set({ credits: sql`credits + ${run.credits}` })
+      .$if(starts, (row) => row.set({ epoch: run.epoch, status: "running", started_at: run.startedAt }))
       .where("id", "=", run.id)
       .where("epoch", "=", run.held)
       .where("finished_at", "is", null),
-);
+  );
+
+/**
+ * Opens every transaction of a run. It changes no row once the run has been cancelled or taken over. Only the first
+ * sets the status, because setting it rewrites an index.
+ */
+export const FENCE = { first: fenceThat(true), later: fenceThat(false) };
 
 export const finishRun = prepared((db, run: Pick<RunRow, "id" | "status" | "error" | "finished_at" | "worked_ms">) =>
   db
