@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { LLMock } from "@copilotkit/aimock";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { httpTool, objectOf, unique } from "./support/define.ts";
@@ -94,6 +95,24 @@ test.for([
   ).toBe("Done");
   expect(api.requests.at(-1).url).toBe("/?id=9007199254740993");
   for (const part of ['{"id":9007199254740993}', '"the-signature"']) expect(model.requests[1].body).toContain(part);
+});
+
+test("turns that share a provider each get their own answer, and a new key is used at once", async () => {
+  const model = await mockApi(async ({ body }) => {
+    const { content } = JSON.parse(body).messages.at(-1);
+    await sleep(50 - Number(content) * 5);
+    return { choices: [{ message: { role: "assistant", content }, finish_reason: "stop" }] };
+  });
+  const secret = (value) => server.person.ok("secrets.set", { name: "TURNS_KEY", value, hosts: ["127.0.0.1"] });
+  await secret("the-first-key");
+  const agent = await agentFor("openai_compatible", model.url, { secret: "TURNS_KEY" });
+  const ask = async (message) => (await server.assistant.ok("agents.run", { agent, message })).output;
+  expect(await Promise.all([..."12345678"].map(ask))).toEqual([..."12345678"]);
+  await secret("the-second-key");
+  await ask("9");
+  const { headers } = model.requests.at(-1);
+  expect(headers.authorization).toBe("Bearer the-second-key");
+  expect(Object.keys(headers).join()).not.toContain("palanca");
 });
 
 test("Anthropic is never sent blank text, which it refuses", async () => {

@@ -31,11 +31,11 @@ describe.for(["sqlite", "postgres"])("on %s", (dialect) => {
     databaseUrl: dialect === "postgres" ? await createDatabase(POSTGRES) : undefined,
   });
 
-  it("a transaction that fails is undone, and takes none of its neighbours with it", async () => {
+  it.for(["transact", "record"])("%s: one that fails is undone, and takes no neighbour with it", async (method) => {
     const db = await open(await fresh());
     const results = await Promise.allSettled(
       Array.from({ length: 30 }, (_, index) =>
-        db.transact(async (tx) => {
+        db[index % 5 ? method : "transact"](async (tx) => {
           await tx
             .insertInto("counters")
             .values({ name: `n${index}`, value: index })
