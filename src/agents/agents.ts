@@ -4,6 +4,7 @@ import type { Tool } from "../calls/tool.ts";
 import { PalancaError } from "../core/errors.ts";
 import type { Ref } from "../core/fields.ts";
 import { lazy } from "../core/lazy.ts";
+import { observe } from "../core/observe.ts";
 import type { Database } from "../db/database.ts";
 import type { Stored } from "../definitions/kind.ts";
 import type { Definitions } from "../definitions/store.ts";
@@ -85,7 +86,7 @@ export class Agents {
     const remember = () =>
       thread && scope.journal.record((tx) => saveExchange(tx, scope.runId, thread, conversation.exchange));
     try {
-      const answer = await conversation.finish();
+      const answer = await observe("agent", { id: agent.id, slug: body.slug }, () => conversation.finish());
       await remember();
       return answer;
     } catch (error) {

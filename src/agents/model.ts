@@ -11,6 +11,7 @@ import { messageOf, PalancaError } from "../core/errors.ts";
 import { type JsonObject, unshield } from "../core/json.ts";
 import { limitVariable } from "../core/limits.ts";
 import { perObject } from "../core/memo.ts";
+import { observe } from "../core/observe.ts";
 import { plainSchema } from "../core/plain-schema.ts";
 import type { Settings } from "../core/settings.ts";
 import { head } from "../core/text.ts";
@@ -124,7 +125,12 @@ export class Model {
     });
   }
 
-  async ask(messages: Message[], tools: Map<string, Tool>, onText?: (delta: string) => void): Promise<Reply> {
+  ask(messages: Message[], tools: Map<string, Tool>, onText?: (delta: string) => void): Promise<Reply> {
+    const subject = { provider: this.provider.body.type, model: this.choice.name };
+    return observe("turn", subject, () => this.#ask(messages, tools, onText));
+  }
+
+  async #ask(messages: Message[], tools: Map<string, Tool>, onText?: (delta: string) => void): Promise<Reply> {
     const { body } = this.provider;
     const baseURL = baseUrlOf(body);
     const apiKey = body.api_key ? this.secrets.reveal(body.api_key, new URL(baseURL)).trim() : "";

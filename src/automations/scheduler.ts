@@ -3,6 +3,7 @@ import { Alarm } from "../core/alarm.ts";
 import { PalancaError } from "../core/errors.ts";
 import { tickId } from "../core/ids.ts";
 import { toJson } from "../core/json.ts";
+import { observe, observeEnd } from "../core/observe.ts";
 import type { Database } from "../db/database.ts";
 import { prepared } from "../db/prepared.ts";
 import type { Runs } from "../runs/runs.ts";
@@ -72,7 +73,11 @@ export class Scheduler {
       .where("next_run_at", "is not", null)
       .orderBy("next_run_at");
     const due = await scheduled.where("next_run_at", "<=", Date.now()).limit(TICKS_AT_ONCE).execute();
-    await Promise.all(due.map(({ id, next_run_at }) => this.#fire(id, next_run_at as number)));
+    await Promise.all(
+      due.map(({ id, next_run_at }) =>
+        observe("tick", { automationId: id }, () => this.#fire(id, next_run_at as number)),
+      ),
+    );
     return (await scheduled.limit(1).executeTakeFirst())?.next_run_at ?? null;
   }
 
@@ -93,14 +98,15 @@ export class Scheduler {
       trigger_type: "cron",
       scheduled_for: at,
     });
-    const queued = await this.db.transact(async (tx) => {
-      if (!(await takeTick(tx, tick)).numAffectedRows || (missed && trigger.catch_up === "skip")) return false;
+    const status = await this.db.transact(async (tx) => {
+      if (!(await takeTick(tx, tick)).numAffectedRows || (missed && trigger.catch_up === "skip")) return undefined;
       // A clock that was set back brings a tick round again.
-      if ((await existingRun(tx, run)).rows.length) return false;
+      if ((await existingRun(tx, run)).rows.length) return undefined;
       const overlaps = trigger.overlap !== "allow" && (await unfinishedRun(tx, { id })).rows.length > 0;
       await insertRun(tx, overlaps ? { ...run, status: "skipped", finished_at: Date.now(), error: OVERLAPPED } : run);
-      return !overlaps;
+      return overlaps ? "skipped" : "queued";
     });
-    if (queued) this.runs.dispatch(run);
+    if (status === "queued") this.runs.dispatch(run);
+    else if (status) observeEnd(1, status, "cron");
   }
 }

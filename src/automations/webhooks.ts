@@ -1,8 +1,8 @@
-import { hash, timingSafeEqual } from "node:crypto";
 import { LRUCache } from "lru-cache";
 import { notFound, PalancaError } from "../core/errors.ts";
 import { keyedId, newId } from "../core/ids.ts";
 import { tooBusy } from "../core/limits.ts";
+import { isSameSecret } from "../core/same-secret.ts";
 import type { Settings } from "../core/settings.ts";
 import type { Runs } from "../runs/runs.ts";
 import { newRun } from "../runs/store.ts";
@@ -21,8 +21,6 @@ interface Parts {
 export const webhookUrl = ({ id, hook }: AutomationRow, { settings, vault }: Pick<Parts, "settings" | "vault">) =>
   `${settings.url}/hooks/${id}/${vault.cipher.open(hook)}`;
 
-const digest = (text: string) => hash("sha256", text, "buffer");
-
 /** Turns deliveries into runs. */
 export class Webhooks {
   /** What each automation may still take, refilled continuously. */
@@ -34,7 +32,7 @@ export class Webhooks {
   async find(id: string, secret: string) {
     const { automations, vault } = this.parts;
     const { row, design } = (/^[\w-]+$/.test(id) && (await automations.armed(id))) || {};
-    if (!row || !timingSafeEqual(digest(vault.cipher.open(row.hook)), digest(secret))) {
+    if (!row || !isSameSecret(secret, vault.cipher.open(row.hook))) {
       throw notFound("webhook", id, "A person finds its webhook_url in the dashboard.");
     }
     if (design?.trigger.type !== "webhook") {

@@ -1,6 +1,7 @@
 import type { Logger } from "pino";
 import { explain, PalancaError } from "../core/errors.ts";
 import type { JsonObject } from "../core/json.ts";
+import { observe } from "../core/observe.ts";
 import type { Settings } from "../core/settings.ts";
 import { jsonColumn } from "../db/columns.ts";
 import type { Database } from "../db/database.ts";
@@ -204,7 +205,11 @@ export class Pipeline {
     row.status = status;
   }
 
-  async #perform(row: CallRow, call: Call, perform: Perform): Promise<Outcome> {
+  #perform(row: CallRow, call: Call, perform: Perform): Promise<Outcome> {
+    return observe("call", row, () => this.#performAndRecord(row, call, perform));
+  }
+
+  async #performAndRecord(row: CallRow, call: Call, perform: Perform): Promise<Outcome> {
     call.startedAt = row.started_at ?? Date.now();
     let ending: Awaited<ReturnType<Pipeline["ending"]>>;
     try {

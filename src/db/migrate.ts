@@ -6,11 +6,12 @@ import { toolTests } from "./migrations/002-tool-tests.ts";
 import { userTables } from "./migrations/003-tables.ts";
 import { sandbox } from "./migrations/004-sandbox.ts";
 import { oauth } from "./migrations/005-oauth.ts";
+import { runTrace } from "./migrations/006-run-trace.ts";
 import type { Migration } from "./migrations/columns.ts";
 import type { Queries } from "./tables.ts";
 
 /** A released migration never changes. The schema's version is how many of these have run. */
-export const MIGRATIONS: Migration[] = [first, toolTests, userTables, sandbox, oauth];
+export const MIGRATIONS: Migration[] = [first, toolTests, userTables, sandbox, oauth, runTrace];
 
 export async function readMeta(db: Queries, name: string): Promise<string | undefined> {
   return (await db.selectFrom("meta").select("value").where("name", "=", name).executeTakeFirst())?.value;

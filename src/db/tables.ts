@@ -186,6 +186,8 @@ export interface Tables extends ToolTestTables, UserTableTables, SandboxTables, 
     context: JsonText | null;
     trigger_type: "manual" | "cron" | "webhook" | "test" | "agent";
     scheduled_for: number | null;
+    /** The W3C `traceparent` of what started it, when traces are on. */
+    trace: string | null;
     input: JsonText;
   };
   /** A step has a row once it has ended. What is skipped or under way follows from the graph. */

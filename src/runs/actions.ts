@@ -148,7 +148,7 @@ export const runActions = [
       if (automation) rows = rows.where("automation_id", "=", automation);
       if (status) rows = rows.where(hasStatus(status));
       if (session) rows = rows.where("session_id", "=", (await sessions.get(userId, session)).id);
-      const { items, next_cursor } = await page(rows, paging, (row) => ({ ...row, context: null }));
+      const { items, next_cursor } = await page(rows, paging, (row) => ({ ...row, context: null, trace: null }));
       if (automation && !items.length) {
         const owned = db.read
           .selectFrom("automations")

@@ -6,6 +6,7 @@ import { isoTime } from "../core/fields.ts";
 import { childId } from "../core/ids.ts";
 import { type JsonObject, parseJson, toJson } from "../core/json.ts";
 import { type Limits, overLimit } from "../core/limits.ts";
+import { observe } from "../core/observe.ts";
 import { fromJsonColumn, jsonColumn } from "../db/columns.ts";
 import { queueNotice } from "../mail/outbox.ts";
 import { NO_OUTPUT } from "../sessions/outputs.ts";
@@ -185,12 +186,8 @@ export class Execution {
     try {
       // A replay reads this run's records, so those still on their way must land first.
       if (replay) await this.#journal.confirm();
-      const produced = await runStep(
-        step,
-        { run: this.run, scope: this.#scope, data: this.#dataFor(step), replay },
-        this.#pace,
-        this.parts,
-      );
+      const start = { run: this.run, scope: this.#scope, data: this.#dataFor(step), replay };
+      const produced = await observe("step", step, () => runStep(step, start, this.#pace, this.parts));
       this.#end(index, startedAt, produced ? "succeeded" : "skipped", produced ?? { value: null, columns: NO_OUTPUT });
     } catch (error) {
       if (error instanceof Abandoned) return;

@@ -3,6 +3,7 @@ import { Abandoned } from "../calls/journal.ts";
 import { Alarm } from "../core/alarm.ts";
 import { explain, Outage } from "../core/errors.ts";
 import { toJson } from "../core/json.ts";
+import { observe, observeEnd } from "../core/observe.ts";
 import { queueNotice } from "../mail/outbox.ts";
 import type { Sessions } from "../sessions/sessions.ts";
 import type { Advance, Dispatcher } from "./dispatch.ts";
@@ -65,7 +66,7 @@ export class Runner {
     const execution = new Execution(await this.#load(run), this.parts, this.#draining.signal);
     this.#executions.set(id, execution);
     try {
-      await execution.advance();
+      await observe("run", run, () => execution.advance());
     } catch (error) {
       // Without a cause, the run was cancelled or taken over, and is someone else's concern.
       if (error instanceof Abandoned && !error.cause) return;
@@ -85,17 +86,19 @@ export class Runner {
     this.#faults.set(id, faults);
     if (faults < MOST_FAULTS) throw error;
     const ending = { status: "failed" as const, error: toJson(explain(error, log).body), finished_at: Date.now() };
-    await db.transact(async (tx) => {
+    const failed = await db.transact(async (tx) => {
       const run = await tx
         .updateTable("runs")
         .set(ending)
         .where("id", "=", id)
         .where("finished_at", "is", null)
-        .returning("owner_id")
+        .returning(["owner_id", "trigger_type"])
         .executeTakeFirst();
       await closeLeftovers(tx, id);
       if (run) await queueNotice(tx, run.owner_id, "failure", id);
+      return run;
     });
+    if (failed) observeEnd(1, "failed", failed.trigger_type);
     for (const topic of ["run", "failed"] as const) db.signals.send(topic, id);
   }
 

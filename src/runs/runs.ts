@@ -1,5 +1,6 @@
 import { type ActionRequest, requireReadable, requireRepeatable } from "../core/action.ts";
 import { notFound, PalancaError } from "../core/errors.ts";
+import { observeEnd } from "../core/observe.ts";
 import type { Settings } from "../core/settings.ts";
 import { Waiters } from "../core/waiters.ts";
 import type { Database } from "../db/database.ts";
@@ -100,6 +101,7 @@ export class Runs {
 
   /** Call it after the commit that cancelled these. */
   cancelled(ids: string[]): void {
+    observeEnd(ids.length, "cancelled");
     for (const id of ids) for (const topic of ["wake", "run"] as const) this.parts.db.signals.send(topic, id);
   }
 

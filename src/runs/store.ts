@@ -2,6 +2,7 @@ import { type Selectable, sql } from "kysely";
 import { failCalls, INTERRUPTED } from "../calls/store.ts";
 import { type ErrorBody, PalancaError } from "../core/errors.ts";
 import { toJson } from "../core/json.ts";
+import { traceparent } from "../core/observe.ts";
 import { prepared, preparedInsert } from "../db/prepared.ts";
 import type { Queries, Tables } from "../db/tables.ts";
 
@@ -34,6 +35,7 @@ export function newRun(fields: Pick<RunRow, "id" | "owner_id" | "trigger_type"> 
     description: null,
     context: null,
     scheduled_for: null,
+    trace: traceparent(),
     input: "{}",
     ...fields,
   };

@@ -79,6 +79,12 @@ export class Pool {
     }
   }
 
+  /** Without the spare. */
+  count(): { busy: number; idle: number } {
+    const busy = [...this.#slots].filter(({ holder }) => holder).length;
+    return { busy, idle: this.#slots.size - busy };
+  }
+
   #acquire(claim: Claim): Promise<Slot> {
     const { signal } = claim;
     return new Promise((resolve, reject) => {

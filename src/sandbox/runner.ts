@@ -70,6 +70,10 @@ export class Runner {
     }
   }
 
+  processes() {
+    return this.#pool.count();
+  }
+
   close(): void {
     this.#pool.close();
   }

@@ -13,6 +13,10 @@ export class Sandbox {
     return (await this.#runner).run(job);
   }
 
+  async processes(): Promise<{ busy: number; idle: number }> {
+    return (await this.#runner)?.processes() ?? { busy: 0, idle: 0 };
+  }
+
   async close(): Promise<void> {
     (await this.#runner)?.close();
   }

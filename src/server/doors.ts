@@ -15,10 +15,11 @@ import { oauthRoutes } from "../http/oauth.ts";
 import { createApp, openToPages, sendJson } from "../http/server.ts";
 import { uploadRoutes } from "../http/uploads.ts";
 import { mcpRoutes } from "../mcp/routes.ts";
+import type { Monitoring } from "./monitoring.ts";
 import type { Services } from "./services.ts";
 
 /** Everything that is reached over HTTP. */
-export async function openDoors(server: Server, services: Services): Promise<RequestListener> {
+export async function openDoors(server: Server, services: Services, monitoring: Monitoring): Promise<RequestListener> {
   const catalogue = new Catalogue(ACTIONS, services);
   const identifier = new Identifier(services);
   const parts = {
@@ -30,6 +31,7 @@ export async function openDoors(server: Server, services: Services): Promise<Req
   };
   const { app, listener } = createApp(server, services.settings, services.log);
   app.decorateRequest("caller");
+  monitoring.watch(app);
   app.get("/healthz", async (_, reply) => {
     await readMeta(services.db.read, "schema").catch(() => {
       throw new PalancaError("unavailable", "The database cannot be reached.", "Check that it is up.");

@@ -8,6 +8,7 @@ import { readSettings, type Settings } from "../core/settings.ts";
 import { admitted } from "./admission.ts";
 import { startBackground } from "./background.ts";
 import { openInstallation } from "./commands.ts";
+import { startMonitoring } from "./monitoring.ts";
 import { createServices } from "./services.ts";
 import { bind } from "./socket.ts";
 
@@ -51,9 +52,10 @@ export async function serve(role: "serve" | "worker", flags: Flags): Promise<voi
   const services = await createServices(db, cipher, settings, log);
   scrub = (line) => services.vault.scrubLog(line);
   const setupLink = await services.firstAdmin.prepare(settings);
-  const routes = socket && (await (await import("./doors.ts")).openDoors(socket.server, services));
+  const monitoring = await startMonitoring(role, services);
+  const routes = socket && (await (await import("./doors.ts")).openDoors(socket.server, services, monitoring));
   const stopBackground = await startBackground(services);
-  if (routes) socket.open(admitted(routes, settings.limits));
+  if (routes) socket.open(monitoring.front(admitted(routes, settings.limits)));
   // Having seen requests outlive a collection while they wait for an API or the disk, V8 would put all later ones with
   // the long-lived objects, where they keep their garbage alive.
   setFlagsFromString("--no-allocation-site-pretenuring");
@@ -69,10 +71,13 @@ export async function serve(role: "serve" | "worker", flags: Flags): Promise<voi
   await stopping;
   log.info("stopping: finishing the work in flight");
   const drained = Promise.all([socket?.close(), stopBackground()]).then(async () => {
+    await monitoring.flush();
     await services.egress.close();
     await db.close();
     return true;
   });
-  if (!(await Promise.race([drained, sleep(settings.limits.drain_ms, false)])))
+  if (!(await Promise.race([drained, sleep(settings.limits.drain_ms, false)]))) {
     log.warn("stopped with work in flight; it is taken up at the next start");
+    await monitoring.flush();
+  }
 }

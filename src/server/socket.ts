@@ -14,18 +14,19 @@ const unavailable: RequestListener = (_, response) => {
 };
 
 const CAUSES: Record<string, string> = {
-  EADDRINUSE: "is already in use. Stop what is using it, or choose another with --port",
-  EACCES: "needs more privileges than this user has. Choose one above 1023 with --port",
+  EADDRINUSE: "is already in use. Stop what is using it, or choose another",
+  EACCES: "needs more privileges than this user has. Choose one above 1023",
 };
 
 /** The listening socket. It is bound before anything is written, so that a port in use leaves nothing behind. */
-export async function bind(host: string, port: number) {
+export async function bind(host: string, port: number, flag = "--port") {
   let listener = unavailable;
   // Longer than the idle time of common proxies, so that they close a connection before we do.
   const server = createServer({ keepAliveTimeout: 75_000 }, (request, response) => listener(request, response));
   await once(server.listen({ port, host, backlog: 4096 }), "listening").catch((error) => {
+    const cause = CAUSES[error.code];
     throw new StartError(
-      `Port ${port} on ${host} ${CAUSES[error.code] ?? `cannot be used: ${messageOf(error)}. Check --host`}.`,
+      `Port ${port} on ${host} ${cause ? `${cause} with ${flag}` : `cannot be used: ${messageOf(error)}. Check --host`}.`,
     );
   });
   const closed = new Promise((resolve) => server.once("close", resolve));

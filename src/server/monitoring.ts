@@ -1,0 +1,47 @@
+import type { RequestListener } from "node:http";
+import type { FastifyInstance } from "fastify";
+import { notFound } from "../core/errors.ts";
+import type { Services } from "./services.ts";
+import { bind } from "./socket.ts";
+
+const wantsTraces = (env: NodeJS.ProcessEnv) =>
+  (env.OTEL_EXPORTER_OTLP_TRACES_ENDPOINT || env.OTEL_EXPORTER_OTLP_ENDPOINT) &&
+  env.OTEL_SDK_DISABLED?.toLowerCase() !== "true" &&
+  env.OTEL_TRACES_EXPORTER !== "none";
+
+/** Starts the metrics and the traces that are asked for. Nothing of the others is loaded. */
+export async function startMonitoring(role: "serve" | "worker", services: Services) {
+  const { host, metricsToken, metricsPort } = services.settings;
+  const tracing = wantsTraces(process.env)
+    ? (await import("../telemetry/tracing.ts")).startTracing(services)
+    : undefined;
+  const metrics = metricsToken
+    ? (await import("../telemetry/scrape.ts")).startMetrics(metricsToken, services)
+    : undefined;
+  const apart = metrics && metricsPort !== undefined ? await bind(host, metricsPort, "--metrics-port") : undefined;
+  if (metrics && apart) {
+    apart.open(metrics.served());
+    services.log.info({ port: apart.port }, "serving /metrics");
+  } else if (metrics && role === "worker")
+    services.log.warn("this worker's metrics are served only with --metrics-port");
+
+  return {
+    /** Stands before the limit on open requests, so that a server that is overloaded can still be scraped. */
+    front(listener: RequestListener): RequestListener {
+      if (!metrics) return listener;
+      return apart ? metrics.counted(listener) : metrics.served(metrics.counted(listener));
+    },
+    /** Call it before any route is added. */
+    watch(app: FastifyInstance): void {
+      tracing?.traceRequests(app);
+      app.get("/metrics", () => {
+        const hint = apart ? "They are on the port of --metrics-port." : "Set PALANCA_METRICS_TOKEN to turn them on.";
+        throw notFound("route", "GET /metrics", `The metrics are not served here. ${hint}`);
+      });
+    },
+    /** Sends the spans that are still held. */
+    flush: async () => void (await tracing?.flush()),
+  };
+}
+
+export type Monitoring = Awaited<ReturnType<typeof startMonitoring>>;
