@@ -31,6 +31,7 @@ export default defineConfig({
     outDir: "../dist/dashboard",
     emptyOutDir: true,
     assetsInlineLimit: 0,
+    license: { fileName: "LICENSES.txt" },
     rolldownOptions: {
       // A library of the canvas has a directive that is meant only for its own compiler.
       checks: { moduleLevelDirective: false },

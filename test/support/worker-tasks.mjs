@@ -1,5 +1,5 @@
-import { PalancaError } from "../../dist/core/errors.js";
-import { serveTasks } from "../../dist/core/workers.js";
+import { PalancaError } from "../../build/core/errors.js";
+import { serveTasks } from "../../build/core/workers.js";
 
 serveTasks({
   echo: (input) => input,

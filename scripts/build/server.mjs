@@ -1,0 +1,65 @@
+// src/ is compiled into build/, a module for a module, and that is bundled with its libraries into dist/. A bundle
+// starts in half the time, and holds the very versions that were tested. package.json's `dependencies` stay outside it.
+import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { build } from "rolldown";
+import { apiTypes } from "./api-types.mjs";
+import { licences } from "./licences.mjs";
+import { filesIn, tsc } from "./shell.mjs";
+
+const { dependencies } = JSON.parse(readFileSync("package.json", "utf8"));
+const isInstalled = (id) => Object.keys(dependencies).some((name) => id === name || id.startsWith(`${name}/`));
+
+/** The files that the server starts as processes of their own, which it names by their path. */
+function workers() {
+  const named = filesIn("build")
+    .filter((file) => file.endsWith(".js"))
+    .flatMap((file) => [...readFileSync(file, "utf8").matchAll(/"dist\/(?!sandbox\/)([\w/-]+)\.js"/g)]);
+  return named.map(([, name]) => name);
+}
+
+/** Answers the files that went in. Names are kept, so that a stack or a profile reads as the source does. */
+async function bundle(entries, platform) {
+  const { output } = await build({
+    input: Object.fromEntries(entries.map((name) => [name, `build/${name}.js`])),
+    platform,
+    external: isInstalled,
+    onLog: (level, log, report) => report(log.code === "UNRESOLVED_IMPORT" ? "error" : level, log),
+    // Two folders deep, where core/package.ts expects to be.
+    output: { dir: "dist", chunkFileNames: "chunks/[name]-[hash].js", comments: false, keepNames: true },
+  });
+  return output.flatMap(({ moduleIds = [] }) => moduleIds);
+}
+
+function write(path, text) {
+  mkdirSync(join(path, ".."), { recursive: true });
+  writeFileSync(path, text);
+}
+
+export async function buildServer() {
+  const old = existsSync("dist") ? readdirSync("dist").filter((name) => name !== "dashboard") : [];
+  for (const path of ["build", ...old.map((name) => join("dist", name))])
+    rmSync(path, { recursive: true, force: true });
+  tsc();
+  const assets = filesIn("src").filter((file) => !file.endsWith(".ts"));
+  for (const file of assets) for (const to of ["build", "dist"]) cpSync(file, file.replace("src", to));
+  // Deno runs these, and the order in which they import matters.
+  for (const path of ["sandbox/child", "sandbox/protocol.js"])
+    cpSync(`build/${path}`, `dist/${path}`, { recursive: true });
+
+  const [server, client, { ACTIONS }, { describe }, { commandSpec }, { STATUS }] = await Promise.all([
+    bundle(["main", ...workers()], "node"),
+    bundle(["client/index"], "browser"),
+    ...["catalogue/actions", "catalogue/describe", "cli/commands", "core/errors"].map(
+      (module) => import(`../../build/${module}.js`),
+    ),
+  ]);
+  cpSync("build", "dist", { recursive: true, force: false }); // Until nothing imports a module from dist/.
+  write("dist/LICENSES.txt", licences([...server, ...client]));
+
+  const actions = ACTIONS.map(describe);
+  tsc("--project", "scripts/build/tsconfig.client.json");
+  write("dist/catalogue/api.d.ts", apiTypes(actions, Object.keys(STATUS)));
+  // Last, because it marks the build as done.
+  write("dist/cli/commands.json", JSON.stringify(actions.map(commandSpec)));
+}
