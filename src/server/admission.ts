@@ -1,42 +1,49 @@
-import type { RequestListener } from "node:http";
+import type { IncomingMessage, RequestListener } from "node:http";
 import { STATUS } from "../core/errors.ts";
 import { type Limits, tooBusy } from "../core/limits.ts";
 
 /** A body of unknown length is counted as this much, or as what has arrived of it when that is more. */
 const UNKNOWN_BYTES = 1024 * 1024;
+/** Smaller bodies are bounded by the number of requests alone, so that uploads never shut out small calls. */
+const LARGE_BYTES = 64 * 1024;
+
+/** Answers how many bytes the request's body is counted as by now. */
+function meterOf({ headers, socket }: IncomingMessage, limits: Limits): () => number {
+  if (headers["transfer-encoding"]) {
+    const before = socket.bytesRead;
+    return () => Math.max(UNKNOWN_BYTES, socket.bytesRead - before);
+  }
+  const length = Number(headers["content-length"] ?? 0);
+  // A body past every limit is refused unread, with that limit's own message.
+  return () => (length > limits.upload_bytes ? 0 : length);
+}
 
 /** Bounds what requests can hold at once, in number and in bytes. Past that they get a quick 429, and nothing is done. */
 export function admitted(listener: RequestListener, limits: Limits): RequestListener {
   let requests = 0;
-  let bytes = 0;
-  /** For each body of unknown length, how far it has passed what it was counted as. */
-  const growing = new Set<() => number>();
-  const held = () => [...growing].reduce((sum, excess) => sum + excess(), bytes);
+  const largeBodies = new Set<() => number>();
+
+  function limitPassedBy(size: number) {
+    if (requests >= limits.open_requests) return "open_requests";
+    if (size < LARGE_BYTES || !largeBodies.size) return undefined;
+    return [...largeBodies].reduce((sum, meter) => sum + meter(), size) > limits.open_bytes ? "open_bytes" : undefined;
+  }
+
   return (request, response) => {
-    const { "content-length": length, "transfer-encoding": chunked } = request.headers;
-    // A body past every limit is refused unread, with that limit's own message.
-    const size = chunked ? UNKNOWN_BYTES : Number(length ?? 0) > limits.upload_bytes ? 0 : Number(length ?? 0);
-    const isLarge = size >= UNKNOWN_BYTES / 16;
-    const full =
-      requests >= limits.open_requests
-        ? "open_requests"
-        : isLarge && bytes > 0 && held() + size > limits.open_bytes && "open_bytes";
-    if (full && request.url !== "/healthz") {
-      const { body } = tooBusy(limits, full);
+    const meter = meterOf(request, limits);
+    const passed = limitPassedBy(meter());
+    if (passed && request.url !== "/healthz") {
+      const { body } = tooBusy(limits, passed);
       response
         .writeHead(STATUS[body.code], { "content-type": "application/json", "retry-after": "1" })
         .end(JSON.stringify({ error: body }));
       return;
     }
     requests++;
-    bytes += size;
-    const before = chunked ? request.socket.bytesRead : 0;
-    const excess = () => Math.max(0, request.socket.bytesRead - before - size);
-    if (chunked) growing.add(excess);
+    if (meter() >= LARGE_BYTES) largeBodies.add(meter);
     response.once("close", () => {
-      if (chunked) growing.delete(excess);
       requests--;
-      bytes -= size;
+      largeBodies.delete(meter);
     });
     listener(request, response);
   };
