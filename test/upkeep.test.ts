@@ -68,6 +68,10 @@ test("history past 90 days is pruned, but not credit totals, users' files or wha
     (await person.ok("credits.get")).spent,
     (await person.ok("sessions.list")).items.map(({ name }) => name),
   ]).toEqual([spent + 1, ["mine"]]);
+  await person.ok("approvals.decide", { approval: (await person.ok("approvals.list")).items[0].id, approve: true });
+  await person.ok("calls.get", { call: held.id, wait_ms: 10_000 });
+  const { items: days } = await person.ok("credits.usage", { from: "2020-01-01T00:00:00Z" });
+  expect(days.map(({ credits }) => credits)).toEqual([spent + 1, 1]);
   expect((await person.ok("files.read", { session: "mine", path: "kept.txt" })).text).toBe("Kept");
   await person.ok("approvals.decide", {
     approval: (await person.ok("approvals.list", { run: waiting.id })).items[0].id,

@@ -1,3 +1,4 @@
+import { sql } from "kysely";
 import { z } from "zod";
 import { defineAction } from "../core/action.ts";
 import { EXAMPLE_ID, line, pageOf, paging, type Ref, ref, waitMs } from "../core/fields.ts";
@@ -5,7 +6,7 @@ import { parseJson } from "../core/json.ts";
 import type { Settings } from "../core/settings.ts";
 import { head } from "../core/text.ts";
 import type { Database } from "../db/database.ts";
-import { hasStatus, isOfStep, page } from "../db/page.ts";
+import { hasStatus, isOfStep, page, unindexed } from "../db/page.ts";
 import type { Definitions } from "../definitions/store.ts";
 import type { Outputs } from "../sessions/outputs.ts";
 import { type Sessions, sessionName } from "../sessions/sessions.ts";
@@ -77,8 +78,11 @@ export const callActions = [
       { db, definitions, outputs, sessions }: Services,
     ) {
       let calls = db.read.selectFrom("calls").select(SUMMARY).where("owner_id", "=", userId);
-      if (tool !== undefined) calls = calls.where("tool_id", "=", await calledId(definitions, userId, tool));
-      if (status) calls = calls.where(hasStatus(status));
+      const broad = [
+        ...(tool === undefined ? [] : [sql<boolean>`tool_id = ${await calledId(definitions, userId, tool)}`]),
+        ...(status ? [hasStatus(status)] : []),
+      ];
+      for (const filter of broad) calls = calls.where(run || session ? unindexed(filter) : filter);
       if (run) calls = calls.where("run_id", "=", run);
       if (run && step) calls = calls.where(isOfStep(step));
       if (session) calls = calls.where("session_id", "=", (await sessions.get(userId, session)).id);

@@ -20,6 +20,7 @@ import type { Outcome } from "./outcome.ts";
 import { findRecord } from "./replay.ts";
 import { type CallRow, endCall, hasEnded, INTERRUPTED, insertCall } from "./store.ts";
 import type { Perform, Tool } from "./tool.ts";
+import { sumLateStart } from "./usage.ts";
 
 export interface PipelineParts {
   db: Database;
@@ -188,6 +189,7 @@ export class Pipeline {
             .where("id", "=", row.id)
             .where("started_at", "is", null);
           if (!(await held.executeTakeFirst()).numUpdatedRows) throw new Abandoned("the call has been started already");
+          await sumLateStart(tx, row.id);
           return true;
         });
       } else await this.#mark(row, call, "running");

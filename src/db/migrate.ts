@@ -7,11 +7,12 @@ import { userTables } from "./migrations/003-tables.ts";
 import { sandbox } from "./migrations/004-sandbox.ts";
 import { oauth } from "./migrations/005-oauth.ts";
 import { runTrace } from "./migrations/006-run-trace.ts";
+import { usageDays } from "./migrations/007-usage.ts";
 import type { Migration } from "./migrations/columns.ts";
 import type { Queries } from "./tables.ts";
 
 /** A released migration never changes. The schema's version is how many of these have run. */
-export const MIGRATIONS: Migration[] = [first, toolTests, userTables, sandbox, oauth, runTrace];
+export const MIGRATIONS: Migration[] = [first, toolTests, userTables, sandbox, oauth, runTrace, usageDays];
 
 export async function readMeta(db: Queries, name: string): Promise<string | undefined> {
   return (await db.selectFrom("meta").select("value").where("name", "=", name).executeTakeFirst())?.value;

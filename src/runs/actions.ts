@@ -14,7 +14,7 @@ import type { Settings } from "../core/settings.ts";
 import { head } from "../core/text.ts";
 import { jsonColumn } from "../db/columns.ts";
 import type { Database } from "../db/database.ts";
-import { hasStatus, isOfStep, page } from "../db/page.ts";
+import { hasStatus, isOfStep, page, unindexed } from "../db/page.ts";
 import type { Vault } from "../secrets/vault.ts";
 import type { Outputs } from "../sessions/outputs.ts";
 import { overlay, refuseContextOverMcp, type Sessions, sessionName } from "../sessions/sessions.ts";
@@ -145,8 +145,11 @@ export const runActions = [
         .selectFrom("runs")
         .select([...LISTED, shownInput])
         .where("owner_id", "=", userId);
-      if (automation) rows = rows.where("automation_id", "=", automation);
-      if (status) rows = rows.where(hasStatus(status));
+      const broad = [
+        ...(automation ? [sql<boolean>`automation_id = ${automation}`] : []),
+        ...(status ? [hasStatus(status)] : []),
+      ];
+      for (const filter of broad) rows = rows.where(session ? unindexed(filter) : filter);
       if (session) rows = rows.where("session_id", "=", (await sessions.get(userId, session)).id);
       const { items, next_cursor } = await page(rows, paging, (row) => ({ ...row, context: null, trace: null }));
       if (automation && !items.length) {

@@ -1,6 +1,7 @@
 import { sql } from "kysely";
 import type { Logger } from "pino";
 import { approvalId } from "../calls/approvals.ts";
+import { keepMarkBehind, sumOlderCalls } from "../calls/usage.ts";
 import { Alarm } from "../core/alarm.ts";
 import type { Settings } from "../core/settings.ts";
 import type { Database } from "../db/database.ts";
@@ -14,7 +15,7 @@ const ROWS_AT_ONCE = 100;
 
 type Aged = "runs" | "calls" | "files" | "tool_tests";
 
-/** Deletes the history of calls and runs once it is older than the limit. Credit totals and the audit log stay. */
+/** Deletes the history of calls and runs once it is older than the limit. Usage sums and the audit log stay. */
 export class Pruner {
   readonly #alarm: Alarm;
   #stopped = false;
@@ -52,6 +53,7 @@ export class Pruner {
 
   async #pass(): Promise<number> {
     const { db, files, settings } = this.parts;
+    while (!this.#stopped && (await sumOlderCalls(db)));
     const cutoff = Date.now() - settings.limits.history_days * DAY_MS;
     await this.#walk("runs", cutoff, (tx, ids) => this.#pruneRuns(tx, ids, cutoff));
     await this.#walk("calls", cutoff, pruneCalls);
@@ -97,6 +99,7 @@ async function pruneCalls(tx: Queries, old: string[]): Promise<void> {
       else not exists (select 1 from calls as root where root.id = coalesce(calls.root_id, calls.id) and root.status in ('running', 'awaiting_approval')) end`)
     .returning("id")
     .execute();
+  await keepMarkBehind(tx);
   if (gone.length)
     await tx
       .deleteFrom("approvals")
