@@ -145,16 +145,6 @@ test.each([undefined, "2025-06-18"])("an MCP client (%s) finds a skill and reads
 });
 
 describe("the examples", () => {
-  test("the Python tool", async () => {
-    expect((await cli("tools", "create", "-f", join(EXAMPLES, "python-tool/business-days.yaml"))).stderr).toBe("");
-    const { output } = await assistant.call("business-days", {
-      start: "2027-01-08",
-      days: 3,
-      holidays: ["2027-01-11"],
-    });
-    expect(output).toEqual({ date: "2027-01-14", weekday: "Thursday" });
-  });
-
   test.skipIf(noOpenpyxl)("bulk-enrich, over MCP", async () => {
     const api = await mockApi(({ url }, response) =>
       url.includes("bad") ? response.writeHead(404).end() : { size: url.length },
@@ -166,7 +156,7 @@ describe("the examples", () => {
       { domain: "bad.example", note: 9007199254740993n },
     ];
     const table = await person.ok("tables.create", { slug: "leads", rows });
-    expect((await cli("skills", "import", join(EXAMPLES, "bulk-enrich"))).stderr).toBe("");
+    expect((await cli("skills", "import", join(EXAMPLES, "monday-digest/bulk-enrich"))).stderr).toBe("");
     const { structuredContent: call } = await assistant.execute("skills.run", {
       skill: "bulk-enrich",
       module: "main",

@@ -141,7 +141,7 @@ async function sessions({ person, assistant }, report) {
 }
 
 async function bulkEnrich({ person, assistant, url, token }, { upstream, report }) {
-  const example = join(import.meta.dirname, "../../examples/bulk-enrich");
+  const example = join(import.meta.dirname, "../../examples/monday-digest/bulk-enrich");
   execFileSync(process.execPath, [BIN, "skills", "import", example], {
     env: { PALANCA_URL: url, PALANCA_TOKEN: token },
   });
