@@ -8,4 +8,5 @@ await runCli(process.argv, {
     process.exit(0);
   },
   upkeep: () => import("./server/commands.ts"),
+  backups: () => import("./server/backup-commands.ts"),
 });

@@ -8,6 +8,10 @@ export interface Host {
     resetPassword(email: string, flags: Flags): Promise<void>;
     rotateKey(flags: Flags): Promise<void>;
   }>;
+  backups(): Promise<{
+    backup(file: string, flags: Flags): Promise<void>;
+    restore(file: string, flags: Flags): Promise<void>;
+  }>;
 }
 
 const ALL = Object.keys(OPTIONS) as OptionName[];
@@ -21,7 +25,9 @@ export function addServerCommands(program: Command, host: Host): void {
       if ("flag" in option) command.option(option.flag, `${option.help} [${option.variable}]`);
       else variables.push(`  ${option.variable.padEnd(24)}${option.help}`);
     }
-    return command.addHelpText("after", `\nVariables without a flag:\n${variables.join("\n")}`);
+    return variables.length
+      ? command.addHelpText("after", `\nVariables without a flag:\n${variables.join("\n")}`)
+      : command;
   }
 
   add("serve", "Starts the server: dashboard, HTTP API, MCP and automations.", ALL).action((flags) =>
@@ -30,6 +36,14 @@ export function addServerCommands(program: Command, host: Host): void {
   add("worker", "Starts a process that only runs automations. It needs Postgres.", ALL).action((flags) =>
     host.serve("worker", flags),
   );
+  add("backup <file>", "Writes all data to one file, also while the server runs. The master key is not in it.", [
+    "data",
+    "databaseUrl",
+  ]).action(async (file, flags) => (await host.backups()).backup(file, flags));
+  add("restore <file>", "Fills a new data folder or Postgres database from a backup, with automations off.", STORAGE)
+    .option("--key-file <file>", "A copy of the original's master.key, in place of PALANCA_MASTER_KEY.")
+    .option("--revoke-tokens", "Revokes every token and disconnects every assistant.")
+    .action(async (file, flags) => (await host.backups()).restore(file, flags));
   add(
     "reset-password <email>",
     "Gives a user a new password and prints it. With SQLite, stop the server first.",

@@ -1,0 +1,76 @@
+import { pino } from "pino";
+import { printable } from "../cli/present.ts";
+import { inWords } from "../core/disk.ts";
+import { messageOf, StartError } from "../core/errors.ts";
+import type { Flags } from "../core/options.ts";
+import { type GivenSettings, readSettings } from "../core/settings.ts";
+import { keyFile } from "../secrets/master-key.ts";
+import { backUp, type Progress, totalRows } from "../upkeep/backup/backup.ts";
+import type { Halted } from "../upkeep/backup/halt.ts";
+import type { RestoreOptions } from "../upkeep/backup/restore.ts";
+
+const MOST_NAMED = 20;
+
+const counted = (count: number, thing: string) => `${count.toLocaleString("en-US")} ${thing}${count === 1 ? "" : "s"}`;
+
+/** Shows progress in one line on a terminal, and in a line now and then in a log. A failure says what became of it. */
+async function watched<T>(failed: string, next: string, work: (progress: Progress) => Promise<T>): Promise<T> {
+  const { isTTY } = process.stderr;
+  let shown = { at: Date.now(), doing: "" };
+  try {
+    return await work((doing, share) => {
+      if (Date.now() - shown.at < (isTTY ? 200 : 5000) && !(isTTY && doing !== shown.doing)) return;
+      shown = { at: Date.now(), doing };
+      const text = share < 1 ? `${doing}: ${Math.floor(share * 100)}%` : `${doing}…`;
+      process.stderr.write(isTTY ? `\r\x1b[K${text}` : `${text}\n`);
+    });
+  } catch (error) {
+    throw error instanceof StartError ? error : new StartError(`${failed}: ${messageOf(error)}. ${next}`);
+  } finally {
+    if (isTTY) process.stderr.write("\r\x1b[K");
+  }
+}
+
+export async function backup(file: string, flags: Flags): Promise<void> {
+  const settings = readSettings(flags, process.env);
+  const { header, bytes } = await watched(
+    "No backup was made",
+    `Check that ${file} can be written and has room. \`palanca doctor\` checks the database.`,
+    (progress) => backUp(file, settings, progress),
+  );
+  const key = settings.masterKey || settings.databaseUrl ? "PALANCA_MASTER_KEY" : keyFile(settings.data);
+  console.log(`Backed up ${counted(totalRows(header), "row")} to ${file} (${inWords(bytes)}).`);
+  console.log(`The backup does not hold the master key, and cannot be restored without it. Keep ${key} apart from it.`);
+}
+
+function* aftermath(halted: Halted, settings: GivenSettings, { revokeTokens }: RestoreOptions): Generator<string> {
+  const { automations, runs, calls, approvals, tokens } = halted;
+  yield `All automations are off${automations.length ? ". These were on, as the audit log also says:" : "."}`;
+  for (const { name, owner } of automations.slice(0, MOST_NAMED)) yield `  ${name} (${owner})`;
+  if (automations.length > MOST_NAMED) yield `  and ${automations.length - MOST_NAMED} more`;
+  if (runs || calls || approvals) {
+    yield `Unfinished work was stopped, since the original may have finished it: ${counted(runs, "run")} and ${counted(calls, "call")} failed as interrupted, ${counted(approvals, "approval")} cancelled. A person can check a run and resume it.`;
+  }
+  if (tokens) {
+    yield revokeTokens
+      ? `Revoked ${counted(tokens, "token")}.`
+      : `Tokens are as they were at the backup (${tokens} working). Revoke again any that was revoked since.`;
+  }
+  yield "Users, passwords and webhook URLs are as they were at the backup. People need to sign in again.";
+  if (settings.databaseUrl && !settings.masterKey) yield "Give every process the key as PALANCA_MASTER_KEY.";
+  yield "Stop the original if it still runs, then start `palanca serve` with the settings of this restore.";
+}
+
+export async function restore(file: string, flags: Flags & RestoreOptions): Promise<void> {
+  const settings = readSettings(flags, process.env);
+  process.umask(0o077);
+  const { restore } = await import("../upkeep/backup/restore.ts");
+  const { header, halted } = await watched(
+    "Nothing was restored",
+    "Run `palanca doctor` with the same settings, mend what it finds, and restore again.",
+    (progress) => restore(file, settings, flags, { log: pino({ level: "warn" }), progress }),
+  );
+  const where = settings.databaseUrl ? "Postgres" : settings.data;
+  console.log(`Restored ${counted(totalRows(header), "row")} into ${where}, as they were at ${header.created_at}.`);
+  for (const line of aftermath(halted, settings, flags)) console.log(printable(line));
+}

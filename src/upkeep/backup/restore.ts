@@ -1,0 +1,93 @@
+import { existsSync, statSync } from "node:fs";
+import { sql } from "kysely";
+import type { Logger } from "pino";
+import { Automations } from "../../automations/store.ts";
+import { StartError } from "../../core/errors.ts";
+import type { GivenSettings } from "../../core/settings.ts";
+import { type Database, openDatabase } from "../../db/database.ts";
+import { tablesAt } from "../../db/layout.ts";
+import { MIGRATIONS, migrate, readMeta } from "../../db/migrate.ts";
+import type { Queries } from "../../db/tables.ts";
+import { keyForBackup } from "../../secrets/master-key.ts";
+import { type Header, readBatches, readHeader, verifyArchive } from "./archive.ts";
+import type { Progress } from "./backup.ts";
+import { type Halted, halt } from "./halt.ts";
+import { loadTables } from "./load.ts";
+
+export interface RestoreOptions {
+  keyFile?: string;
+  revokeTokens?: boolean;
+}
+
+async function checkedHeader(path: string, progress: Progress): Promise<Header> {
+  if (!existsSync(path) || !statSync(path).isFile())
+    throw new StartError(`There is no file ${path}. Name one that \`palanca backup\` wrote.`);
+  await verifyArchive(path, (share) => progress("Checking the backup", share));
+  const header = await readHeader(path);
+  if (header.schema > MIGRATIONS.length) {
+    throw new StartError(
+      `${path} was made by a newer Palanca (${header.palanca}, schema ${header.schema}; this one knows ${MIGRATIONS.length}). Upgrade Palanca.`,
+    );
+  }
+  return header;
+}
+
+async function requireEmpty(tx: Queries, { data, databaseUrl }: GivenSettings): Promise<void> {
+  if (!(await readMeta(tx, "schema"))) return;
+  throw new StartError(
+    databaseUrl
+      ? "That Postgres database already holds an installation, and a restore overwrites nothing. Create an empty database, and name it with --database-url."
+      : `${data} already holds an installation, and a restore overwrites nothing. Name a new folder with --data, or move this one aside.`,
+  );
+}
+
+async function prepareTransaction(tx: Queries, { backend }: Database): Promise<void> {
+  if (backend.dialect === "sqlite") await sql`pragma cache_size = -65536`.execute(tx);
+  // Unpacking a large row can take longer than a server's transaction may idle.
+  else await sql`set local idle_in_transaction_session_timeout = 0; set local statement_timeout = 0`.execute(tx);
+}
+
+/**
+ * Makes an installation from a backup, in one transaction: the schema as it was then, the rows, the later migrations,
+ * and a halt to all that was under way. The file and the key are checked before the target is touched.
+ */
+export async function restore(
+  path: string,
+  settings: GivenSettings,
+  { keyFile, revokeTokens = false }: RestoreOptions,
+  { log, progress }: { log: Logger; progress: Progress },
+): Promise<{ header: Header; halted: Halted }> {
+  const header = await checkedHeader(path, progress);
+  const key = keyForBackup(header.key_check, settings, keyFile);
+  const tables = await tablesAt(header.schema);
+  const db = await openDatabase(settings, log);
+  try {
+    if (await db.backend.hasPeers()) {
+      throw new StartError(
+        "Palanca processes are using that Postgres database. Create an empty one, and name it with --database-url.",
+      );
+    }
+    let halted!: Halted;
+    async function after(version: number, tx: Queries): Promise<void> {
+      if (version === header.schema) {
+        await prepareTransaction(tx, db);
+        const batches = readBatches(path, (share) => progress(share < 1 ? "Restoring" : "Building indexes", share));
+        await loadTables(tx, db.backend.dialect, tables, batches, header.rows);
+      }
+      if (version < MIGRATIONS.length) return;
+      halted = await halt(tx, new Automations(db, key.cipher), revokeTokens);
+      key.install();
+    }
+    await migrate(
+      db,
+      (tx) => requireEmpty(tx, settings),
+      MIGRATIONS.map((migration, index) => async (tx, dialect) => {
+        await migration(tx, dialect);
+        await after(index + 1, tx as Queries);
+      }),
+    );
+    return { header, halted };
+  } finally {
+    await db.close();
+  }
+}
