@@ -9,4 +9,5 @@ await runCli(process.argv, {
   },
   upkeep: () => import("./server/commands.ts"),
   backups: () => import("./server/backup-commands.ts"),
+  doctor: async (checks, flags) => (await import("./server/doctor/doctor.ts")).doctor(checks, flags),
 });

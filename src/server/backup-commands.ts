@@ -1,5 +1,6 @@
 import { pino } from "pino";
 import { printable } from "../cli/present.ts";
+import { withProgress } from "../cli/progress.ts";
 import { inWords } from "../core/disk.ts";
 import { messageOf, StartError } from "../core/errors.ts";
 import type { Flags } from "../core/options.ts";
@@ -13,22 +14,13 @@ const MOST_NAMED = 20;
 
 const counted = (count: number, thing: string) => `${count.toLocaleString("en-US")} ${thing}${count === 1 ? "" : "s"}`;
 
-/** Shows progress in one line on a terminal, and in a line now and then in a log. A failure says what became of it. */
-async function watched<T>(failed: string, next: string, work: (progress: Progress) => Promise<T>): Promise<T> {
-  const { isTTY } = process.stderr;
-  let shown = { at: Date.now(), doing: "" };
-  try {
-    return await work((doing, share) => {
-      if (Date.now() - shown.at < (isTTY ? 200 : 5000) && !(isTTY && doing !== shown.doing)) return;
-      shown = { at: Date.now(), doing };
-      const text = share < 1 ? `${doing}: ${Math.floor(share * 100)}%` : `${doing}…`;
-      process.stderr.write(isTTY ? `\r\x1b[K${text}` : `${text}\n`);
-    });
-  } catch (error) {
-    throw error instanceof StartError ? error : new StartError(`${failed}: ${messageOf(error)}. ${next}`);
-  } finally {
-    if (isTTY) process.stderr.write("\r\x1b[K");
-  }
+/** Does long work under a line of progress. An error from the disk or the database is given its outcome and a next step. */
+function watched<T>(failed: string, next: string, work: (progress: Progress) => Promise<T>): Promise<T> {
+  return withProgress("Starting", (report) => work((doing, share) => report(doing, share, share < 1 ? 1 : 0))).catch(
+    (error) => {
+      throw error instanceof StartError ? error : new StartError(`${failed}: ${messageOf(error)}. ${next}`);
+    },
+  );
 }
 
 export async function backup(file: string, flags: Flags): Promise<void> {
