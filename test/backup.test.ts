@@ -5,11 +5,14 @@ import { dirname, join } from "node:path";
 import { sql } from "kysely";
 import { pino } from "pino";
 import { beforeAll, expect, test } from "vitest";
+import { readSettings } from "../src/core/settings.ts";
 import { openDatabase } from "../src/db/database.ts";
 import { MIGRATIONS, migrate } from "../src/db/migrate.ts";
 import { installationIn, openReader } from "../src/db/reader.ts";
 import { unlock } from "../src/secrets/master-key.ts";
 import { readBatches, readHeader, writeArchive } from "../src/upkeep/backup/archive.ts";
+import { backUp } from "../src/upkeep/backup/backup.ts";
+import { restore } from "../src/upkeep/backup/restore.ts";
 import { clientFor } from "./support/client.ts";
 import { activeAutomation, httpTool } from "./support/define.ts";
 import { gate, mockApi, sleep, until } from "./support/loopback.ts";
@@ -27,6 +30,11 @@ async function reading(env, read) {
   const reader = await openReader(whereIs(env));
   return read(reader).finally(() => reader.close());
 }
+
+// These two work in this process, which is quicker than the command.
+const backingUp = (path, env) => backUp(path, readSettings({}, env), () => {});
+const restoring = (path, env) =>
+  restore(path, readSettings({}, env), {}, { log: pino({ level: "silent" }), progress() {} });
 
 async function refusal(args, env) {
   const { code, stderr } = await runCommand(args, env);
@@ -121,7 +129,7 @@ test("it has every table and column that the database has", async () => {
   for await (const batch of readBatches(file, () => {})) {
     const own = columns.filter(({ owner }) => owner === batch.table).map(({ name }) => name);
     expect(batch.columns.toSorted()).toEqual(own.sort());
-    expect(JSON.stringify(batch).includes(key)).toBe(false);
+    expect(JSON.stringify(batch).includes(key), batch.table).toBe(false);
   }
 });
 
@@ -148,7 +156,7 @@ test("the restored copy is one moment of the original, and sends nothing again o
   expect((await person.ok("audit.list")).items).toContainEqual(
     expect.objectContaining({ action: "restore", subject: "Payroll" }),
   );
-  const [approval] = (await person.ok("approvals.list")).items;
+  const [approval] = (await person.ok("approvals.list", { status: "cancelled" })).items;
   await person.refused("conflict", "approvals.decide", { approval: approval.id, approve: true });
   // The original may have resumed the one that had failed, too.
   expect((await person.refused("conflict", "runs.resume", { run: made.failed.id })).details.restored).toBe(true);
@@ -163,7 +171,7 @@ test("the restored copy is one moment of the original, and sends nothing again o
 
   expect(await refusal(["restore", file], env)).toMatch(POSTGRES ? /processes are using/ : /Another Palanca process/);
   await stop();
-  expect(await refusal(["restore", file], env)).toMatch(/already holds an installation/);
+  await expect(restoring(file, env)).rejects.toThrow(/already holds an installation/);
   const [kept] = await reading(env, (reader) => reader.rows(`select status from runs where id = '${run}'`));
   expect(kept.status).toBe("succeeded");
 });
@@ -183,7 +191,11 @@ test("--revoke-tokens ends every token and assistant, and --key-file puts the ke
 test("a bad file or key is refused before the target is touched", async () => {
   const env = await newTarget();
   const bytes = readFileSync(file);
-  const holding = (content) => [newFile()].map((path) => writeFileSync(path, content) ?? path)[0];
+  function holding(content) {
+    const path = newFile();
+    writeFileSync(path, content);
+    return path;
+  }
   const cases = [
     [newFile(), /There is no file/],
     [holding("SQLite format 3\0"), /not a Palanca backup/],
@@ -193,14 +205,14 @@ test("a bad file or key is refused before the target is touched", async () => {
     [file, /PALANCA_MASTER_KEY is not the one/, { PALANCA_MASTER_KEY: "another-key-of-32-characters-0123456789" }],
   ];
   for (const [path, message, more] of cases)
-    expect(await refusal(["restore", path], { ...env, ...more })).toMatch(message);
+    await expect(restoring(path, { ...env, ...more })).rejects.toThrow(message);
   expect(POSTGRES ? await reading(env, installationIn) : existsSync(env.PALANCA_DATA)).toBeFalsy();
 });
 
 test("a restore that fails half-way leaves nothing, and the next one works", async () => {
   const env = await newTarget();
   const short = await rewritten((_, batchOf) => batchOf("versions").rows.pop());
-  expect(await refusal(["restore", short], env)).toMatch(/does not hold all of the table versions/);
+  await expect(restoring(short, env)).rejects.toThrow(/does not hold all of the table versions/);
   const doubled = await rewritten((_, batchOf) => batchOf("users").rows.push(batchOf("users").rows[0]));
   expect(await refusal(["restore", doubled], env)).toMatch(/^Nothing was restored/);
   expect(await reading(env, installationIn)).toBeUndefined();
@@ -209,7 +221,7 @@ test("a restore that fails half-way leaves nothing, and the next one works", asy
     const { columns, rows } = batchOf("users");
     rows[0][columns.indexOf("name")] = "Ana\0 unread";
   });
-  expect(await runCommand(["restore", withNul], env)).toMatchObject({ code: 0 });
+  await restoring(withNul, env);
   expect(await reading(env, (reader) => reader.rows("select name from users"))).toEqual([{ name: "Ana" }]);
 });
 
@@ -220,9 +232,9 @@ test("a backup of an older schema is made without migrating, and is migrated whe
   await db.transact((tx) => sql`update counters set value = 4321`.execute(tx));
   await db.close();
   const [path, env] = [newFile(), await newTarget()];
-  expect(await runCommand(["backup", path], old)).toMatchObject({ code: 0 });
+  await backingUp(path, old);
   expect((await reading(old, installationIn)).schema).toBe(1);
-  expect(await runCommand(["restore", path], env)).toMatchObject({ code: 0 });
+  await restoring(path, env);
   const { person, stop } = await startServer(env);
   expect((await person.ok("tools.create", { kind: "http", slug: "next", url: bank.url })).id).toBe(4322);
   await person.ok("tables.create", { slug: "later", rows: [{ n: 1 }] });
@@ -234,18 +246,18 @@ test("a backup replaces only a backup, and follows a link to it", async () => {
   const folder = scratchFolder();
   const [notes, earlier, link] = ["notes.txt", "earlier", "link"].map((name) => join(folder, name));
   writeFileSync(notes, "Mine");
-  expect(await refusal(["backup", notes], env)).toMatch(/is not a Palanca backup, so it was left alone/);
+  await expect(backingUp(notes, env)).rejects.toThrow(/is not a Palanca backup, so it was left alone/);
   expect(readFileSync(notes, "utf8")).toBe("Mine");
-  expect(await refusal(["backup", folder], env)).toMatch(/is a folder/);
-  expect(await refusal(["backup", join(folder, "absent/file")], env)).toMatch(/does not exist/);
-  expect(await refusal(["backup", join(folder, "palanca.lock")], env)).toMatch(/that the server uses/);
+  await expect(backingUp(folder, env)).rejects.toThrow(/is a folder/);
+  await expect(backingUp(join(folder, "absent/file"), env)).rejects.toThrow(/does not exist/);
+  await expect(backingUp(join(folder, "palanca.lock"), env)).rejects.toThrow(/that the server uses/);
   const none = await freshInstallation();
-  expect(await refusal(["backup", earlier], none)).toMatch(/There is no installation/);
+  await expect(backingUp(earlier, none)).rejects.toThrow(/There is no installation/);
   expect(existsSync(none.PALANCA_DATA)).toBe(false);
 
   writeFileSync(earlier, readFileSync(file));
   symlinkSync(earlier, link);
-  expect(await runCommand(["backup", link], env)).toMatchObject({ code: 0 });
+  await backingUp(link, env);
   expect((await readHeader(earlier)).created_at > (await readHeader(file)).created_at).toBe(true);
   expect(readdirSync(folder).sort()).toEqual(["earlier", "link", "notes.txt"]);
 });

@@ -2,11 +2,12 @@ import { hash } from "node:crypto";
 import { once } from "node:events";
 import { chmodSync, cpSync, existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { connect, createServer } from "node:net";
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import Libsql from "libsql";
 import { beforeAll, describe, expect, test } from "vitest";
 import { readSettings } from "../src/core/settings.ts";
-import { checkDashboard, checkDisk, checkFolder } from "../src/server/doctor/machine.ts";
+import { ensureSnapshot } from "../src/sandbox/snapshot.ts";
+import { checkDashboard, checkDisk, checkFolder, checkPython } from "../src/server/doctor/machine.ts";
 import { checkPort, checkUrl } from "../src/server/doctor/network.ts";
 import { checkListen, checkLocks, checkPostgres } from "../src/server/doctor/postgres.ts";
 import { checkDatabase, checkKey } from "../src/server/doctor/storage.ts";
@@ -33,8 +34,11 @@ async function doctor(env, ...checks) {
 /** One check in this process, which is quicker. */
 const found = async (check, env) => (await check(readSettings({}, env))).map(lineOf).join("\n");
 
+/** The -shm file is memory that every reader of SQLite shares. */
 const contentsOf = (folder) =>
-  readdirSync(folder).map((name) => [name, hash("sha256", readFileSync(join(folder, name)))]);
+  readdirSync(folder)
+    .filter((name) => !name.endsWith("-shm"))
+    .map((name) => [name, hash("sha256", readFileSync(join(folder, name)))]);
 
 let server;
 let running;
@@ -136,6 +140,8 @@ test("a database that is damaged, incomplete, older or newer", async () => {
 test("a port that something else has, and addresses that will not work from outside", async () => {
   const other = await mockApi();
   expect(await found(checkPort, { PALANCA_PORT: String(other.port) })).toMatch(/^failed.*already in use.*--port/);
+  const metrics = { PALANCA_PORT: "0", PALANCA_METRICS_PORT: String(other.port), PALANCA_METRICS_TOKEN: MASTER_KEY };
+  expect(await found(checkPort, metrics)).toMatch(/^failed.*already in use.*--metrics-port/);
   const [plain, secure] = ["http://palanca.example.com", "https://palanca.example.com"];
   expect(await found(checkUrl, { PALANCA_HOST: "0.0.0.0" })).toMatch(/^warning.*Set --url/);
   expect(await found(checkUrl, { PALANCA_URL: plain })).toMatch(/^warning.*OAuth is off/);
@@ -152,9 +158,9 @@ test("a dashboard with a file missing, and a sandbox that cannot run", async () 
   cpSync(join(import.meta.dirname, "../dist/dashboard/index.html"), join(folder, "index.html"));
   mkdirSync(join(folder, "assets"));
   expect(lineOf(checkDashboard(folder)[0])).toMatch(/^failed.*assets/);
-  expect(await doctor({ PALANCA_CACHE: join(folder, "index.html") }, "python")).toMatch(/^failed.*PALANCA_CACHE/);
-  const starved = { PALANCA_LIMIT_PYTHON_BYTES: "65536", PALANCA_LIMIT_SKILL_BYTES: "65536", PALANCA_CACHE: folder };
-  expect(await doctor(starved, "python")).toMatch(/^failed: The sandbox could not run a call/);
+  expect(await found(checkPython, { PALANCA_CACHE: join(folder, "index.html") })).toMatch(/^failed.*PALANCA_CACHE/);
+  writeFileSync(join(folder, basename(await ensureSnapshot(readSettings({}, {}).cache))), "Damaged");
+  expect(await doctor({ PALANCA_CACHE: folder }, "python")).toMatch(/^failed: The sandbox could not run a call/);
 });
 
 /** A TCP relay on loopback. `join(client)` connects each client to the other side. */

@@ -141,8 +141,7 @@ describe.each(RELEASES)("what release %s stored", (release) => {
       else if (["waiting", "running", "awaiting_approval"].includes(answer.status))
         expect(now).toMatchObject({ status: "failed", error: { code: "interrupted" } });
       else if (alias === "audit.list") expect(now.items.slice(-answer.items.length)).toMatchObject(answer.items);
-      else if (alias === "approvals.list")
-        expect(now.items.map(({ status }) => status)).toEqual(["cancelled", "cancelled"]);
+      else if (alias === "approvals.list") expect(now.items).toEqual([]);
       else if (alias === "automations.versions") expect(now.items).toHaveLength(answer.items.length);
       else expect(now, alias).toMatchObject(answer);
     }

@@ -69,5 +69,6 @@ export async function installationIn(reader: Reader): Promise<{ schema: number; 
   if (!found.length) return undefined;
   const rows = await reader.rows<{ name: string; value: string }>("select name, value from meta");
   const meta = new Map(rows.map(({ name, value }) => [name, value]));
-  return { schema: Number(meta.get("schema")), keyCheck: meta.get("key_check") ?? "" };
+  const keyCheck = meta.get("key_check");
+  return keyCheck ? { schema: Number(meta.get("schema")), keyCheck } : undefined;
 }

@@ -19,7 +19,9 @@ const VARIABLES = [
 
 /** A misspelt variable is silently no setting at all. */
 function checkVariables(): Finding[] {
-  const unknown = Object.keys(process.env).filter((name) => name.startsWith("PALANCA_") && !VARIABLES.includes(name));
+  const unknown = Object.keys(process.env).filter(
+    (name) => /^PALANCA_(?!SECRET_)/.test(name) && !VARIABLES.includes(name),
+  );
   return orElse(
     unknown.map((name) =>
       warning(`${name} is not a setting.${didYouMean(name, VARIABLES)}`, "Correct or remove it: it has no effect."),

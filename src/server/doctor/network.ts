@@ -39,13 +39,15 @@ const isPalanca = (url: string) =>
   );
 
 /** Why the port cannot be bound, if it cannot. */
-const obstacleAt = (host: string, port: number) => bind(host, port).then((socket) => socket.close(), messageOf);
+const obstacleAt = (host: string, port: number, flag?: string) =>
+  bind(host, port, flag).then((socket) => socket.close(), refused);
 
-export const checkPort: Check = async ({ host, port }) => {
+export const checkPort: Check = async ({ host, port, metricsPort }) => {
   const obstacle = await obstacleAt(host, port);
-  if (!obstacle) return [ok(`Port ${port} on ${host} is free.`)];
-  if (await isPalanca(localUrl(host, port))) return [ok(`Palanca is listening on port ${port}.`)];
-  return [refused(obstacle)];
+  if (obstacle)
+    return [(await isPalanca(localUrl(host, port))) ? ok(`Palanca is listening on port ${port}.`) : obstacle];
+  const ofMetrics = metricsPort !== undefined && (await obstacleAt(host, metricsPort, "--metrics-port"));
+  return [ofMetrics || ok(`Port ${port} on ${host} is free.`)];
 };
 
 export const checkUrl: Check = ({ url, host, port, trustProxy }) => {

@@ -57,7 +57,7 @@ test("a write that fails or is stopped leaves the earlier file, and no draft", a
   await expect(writeAtomically(path, failing)).rejects.toThrow("No space");
   const stopped = `const { writeAtomically } = await import(process.argv[1]);
     await writeAtomically(process.argv[2], () => new Promise((done) => setTimeout(done, 5000, process.kill(process.pid))));`;
-  const built = new URL("../../../dist/upkeep/backup/destination.js", import.meta.url).href;
+  const built = new URL("../../../build/upkeep/backup/destination.js", import.meta.url).href;
   expect(spawnSync(process.execPath, ["--input-type=module", "-e", stopped, built, path]).signal).toBe("SIGTERM");
   expect([readdirSync(folder), readFileSync(path, "utf8")]).toEqual([["file"], "Earlier"]);
 });

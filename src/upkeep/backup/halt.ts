@@ -2,8 +2,8 @@ import type { Design } from "../../automations/schema.ts";
 import type { Automations } from "../../automations/store.ts";
 import { failCalls } from "../../calls/store.ts";
 import { PalancaError } from "../../core/errors.ts";
-import { newId } from "../../core/ids.ts";
 import { toJson } from "../../core/json.ts";
+import { audit } from "../../db/database.ts";
 import { writeMeta } from "../../db/migrate.ts";
 import type { Queries } from "../../db/tables.ts";
 import { readVersion } from "../../db/versions.ts";
@@ -42,23 +42,21 @@ async function endWork(tx: Queries, now: number) {
 }
 
 /** The audit log keeps which were on, and at which version, for whoever switches them on again. */
-async function switchOff(tx: Queries, automations: Automations, now: number) {
+async function switchOff(tx: Queries, automations: Automations) {
   const active = await tx
     .selectFrom("automations")
     .innerJoin("users", "users.id", "owner_id")
-    .select(["automations.id", "owner_id", "active_version", "email"])
+    .select(["automations.id", "owner_id", "active_version", "email", "role"])
     .where("active_version", "is not", null)
     .orderBy("automations.seq")
     .execute();
   const switched: { name: string; owner: string }[] = [];
-  for (const { id, owner_id, active_version, email } of active) {
+  for (const { id, owner_id, active_version, email, role } of active) {
     const { name } = await readVersion<Design>(tx, id, active_version as number);
     await automations.switchOff(tx, "id", id);
-    const description = toJson(`Switched off by the restore of a backup, in which version ${active_version} was on`);
-    await tx
-      .insertInto("audit")
-      .values({ id: newId(), owner_id, created_at: now, alias: "restore", subject: toJson(name), description })
-      .execute();
+    const description = `Switched off by the restore of a backup, in which version ${active_version} was on`;
+    const caller = { userId: owner_id, email, role, token: null };
+    await audit(tx, { alias: "restore", caller, door: "http", description }, name);
     switched.push({ name, owner: email });
   }
   return switched;
@@ -83,7 +81,7 @@ export async function halt(tx: Queries, automations: Automations, revokeTokens: 
   const now = Date.now();
   return {
     ...(await endWork(tx, now)),
-    automations: await switchOff(tx, automations, now),
+    automations: await switchOff(tx, automations),
     tokens: await endAccess(tx, revokeTokens, now),
   };
 }
