@@ -2,7 +2,8 @@ import { PalancaError } from "../core/errors.ts";
 import type { JsonObject } from "../core/json.ts";
 import { pause } from "../core/retry.ts";
 import type { Secrets } from "../secrets/secrets.ts";
-import type { Files, FileView } from "../sessions/files.ts";
+import { type Files, type FileView, filePath } from "../sessions/files.ts";
+import { mediaTypeFor } from "../sessions/media-types.ts";
 import type { Session } from "../sessions/sessions.ts";
 import { covers, type Grant } from "./grant.ts";
 import type { Journal } from "./journal.ts";
@@ -14,6 +15,8 @@ export interface Scope {
   tokenId: string | null;
   description: string | null;
   session: Session | null;
+  /** By path: files of the session that the calling skill has written, and that are not stored yet. */
+  drafts?: ReadonlyMap<string, Buffer>;
   context: JsonObject;
   runId: string | null;
   agentId: string | null;
@@ -94,11 +97,10 @@ export class Call {
   /** A file of the call's session, by path or id. */
   async readFile(ref: string): Promise<{ name: string; mediaType: string; content: Buffer }> {
     const { files } = this.stores;
+    const nameOf = (path: string) => path.slice(path.lastIndexOf("/") + 1);
+    const draft = this.scope.drafts?.get(filePath.safeParse(ref).data ?? "");
+    if (draft) return { name: nameOf(ref), mediaType: mediaTypeFor(ref), content: draft };
     const file = await files.named(this.scope, ref);
-    return {
-      name: file.path.split("/").at(-1) ?? file.path,
-      mediaType: file.media_type,
-      content: await files.read(file),
-    };
+    return { name: nameOf(file.path), mediaType: file.media_type, content: await files.read(file) };
   }
 }

@@ -1,4 +1,5 @@
 import { childId } from "../core/ids.ts";
+import { prepared } from "../db/prepared.ts";
 import type { Queries } from "../db/tables.ts";
 import type { CallRequest } from "./call.ts";
 import { errorOf } from "./outcome.ts";
@@ -24,3 +25,10 @@ export async function findRecord(
   }
   return row ?? id;
 }
+
+/** No attempt comes after this one, so a failure that is moved to it is never made anew. */
+export const LAST_ATTEMPT = 2 ** 31;
+
+export const moveToAttempt = prepared((db, { id, attempt }: Pick<CallRow, "id" | "attempt">) =>
+  db.updateTable("calls").set({ attempt }).where("id", "=", id),
+);
