@@ -1,8 +1,6 @@
-import { readFileSync } from "node:fs";
-import { join } from "node:path";
 import { beforeAll, expect, test } from "vitest";
 import { unique } from "./support/define.ts";
-import { runCommand, startServer } from "./support/server.ts";
+import { startServer } from "./support/server.ts";
 
 let server;
 let person;
@@ -19,24 +17,6 @@ const define = async (script, fields) => (await person.ok("apps.create", appOf(s
 const running = (body) => `function run({ tables, params }) {\n${body}\n}`;
 const run = async (body, params) => (await assistant.ok("apps.run", { app: await define(running(body)), params })).data;
 const fails = async (code, body) => assistant.refused(code, "apps.run", { app: await define(running(body)) });
-
-test("the example's commands work as written, and the app follows its table for free", async () => {
-  const folder = join(import.meta.dirname, "../examples/live-app");
-  const { token } = await server.token(["create", "write", "manage", "run"]);
-  let printed;
-  for (const command of readFileSync(join(folder, "README.md"), "utf8").match(/(?<=^palanca ).*/gm)) {
-    const args = command
-      .split(" ")
-      .map((word) => word.replace(/\w+\.(yaml|csv)$/, (name) => join(folder, name)).replaceAll("'", ""));
-    printed = await runCommand([...args, "--json"], { PALANCA_URL: server.url, PALANCA_TOKEN: token });
-    expect(printed.code, printed.stderr).toBe(0);
-  }
-  expect(JSON.parse(printed.stdout).data.map(({ total }) => total)).toEqual([12000.5, 4500, 830]);
-  await assistant.ok("tables.insert", { table: "deals", rows: [{ stage: "won", amount: 50_000 }] });
-  const { structuredContent } = await assistant.execute("apps.run", { app: "pipeline" });
-  expect(structuredContent.data[0]).toEqual({ stage: "won", total: 54_500 });
-  expect((await person.ok("credits.get")).spent).toBe(0);
-});
 
 test("long integers and any text pass through whole", async () => {
   const body = "const [row] = tables.orders; return [row.n + 2n, row.text, params.n, new Set([1])]";

@@ -1,3 +1,4 @@
+type: app
 slug: pipeline
 title: Pipeline by stage
 session: sales

@@ -1,3 +1,4 @@
+type: table
 slug: deals
 columns:
   - { name: name, type: text }

@@ -1,5 +1,4 @@
-# palanca tools create -f examples/python-tool/business-days.yaml
-# palanca tools call business-days --args '{"start": "2027-01-08", "days": 3}'
+type: tool
 kind: python
 slug: business-days
 title: Business days

@@ -1,5 +1,5 @@
 import { execFile } from "node:child_process";
-import { symlinkSync } from "node:fs";
+import { writeFileSync } from "node:fs";
 import { delimiter, dirname, join } from "node:path";
 import { promisify } from "node:util";
 import { BIN, scratchFolder } from "./server.ts";
@@ -12,7 +12,7 @@ export const ROOT = join(import.meta.dirname, "../..");
  */
 export function terminalFor({ url }, token, folder = scratchFolder()) {
   const bin = scratchFolder();
-  symlinkSync(BIN, join(bin, "palanca"));
+  writeFileSync(join(bin, "palanca"), `#!/bin/sh\nexec node '${BIN}' "$@"\n`, { mode: 0o755 });
   const PATH = [bin, dirname(process.execPath), process.env.PATH].join(delimiter);
   async function run(commands, more = {}) {
     const script = commands.replaceAll("http://127.0.0.1:7420", url);
