@@ -4,16 +4,21 @@ import { copyFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { Client } from "@modelcontextprotocol/client";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
-import { beforeAll, expect, test } from "vitest";
-import { agentOn, httpTool } from "./support/define.ts";
+import { beforeAll, describe, expect, test } from "vitest";
+import { agentOn, httpTool, objectOf, runSteps } from "./support/define.ts";
 import { examplesOf } from "./support/docs.ts";
 import { mockApi, until } from "./support/loopback.ts";
 import { mockModel } from "./support/model.ts";
+import { lacks } from "./support/needs.ts";
+import { runPython, skillOf } from "./support/python.ts";
 import { BIN, scratchFolder, startServer } from "./support/server.ts";
 import { ROOT, terminalFor } from "./support/shell.ts";
 import { mailServer } from "./support/smtp.ts";
+import { hasDebianPackage, writeDebianWheels } from "./support/wheels.mjs";
 
 // The examples of HTTP tools, importing, signing, testing, upstreams and the built-ins run in those features' own files.
+
+const noOpenpyxl = lacks("python3-openpyxl", hasDebianPackage("openpyxl"));
 
 let server;
 let person;
@@ -34,9 +39,11 @@ const blocks = (page, language) =>
 const save = (name, content) => writeFileSync(join(terminal.folder, name), content);
 
 beforeAll(async () => {
-  [server, api, model, smtp] = await Promise.all([
-    startServer(),
-    mockApi(() => ({ state: "shipped" })),
+  const wheels = scratchFolder();
+  if (!noOpenpyxl) writeDebianWheels("openpyxl", wheels);
+  api = await mockApi(() => ({ state: "shipped" }));
+  [server, model, smtp] = await Promise.all([
+    startServer({ PALANCA_ALLOW_HOSTS: api.host, PALANCA_PYTHON_WHEELS: wheels }),
     mockModel((_, response) => (modelIsDown ? response.writeHead(400).end("{}") : "Two deals have stalled.")),
     mailServer(),
   ]);
@@ -146,4 +153,41 @@ test("scans.md: the command prints the finding that is shown, and fails", async 
   const { code, stdout } = await terminal.run(command).catch((error) => error);
   const words = (text) => text.replace(/\s+/g, " ");
   expect([code, words(stdout)]).toEqual([1, expect.stringContaining(words(shown.join("\n")))]);
+});
+
+test("python.md: the first tool prices a parcel, and the second sends a secret that it never holds", async () => {
+  const { slug } = await person.ok("tools.create", blocks("python.md", "yaml")[0].value);
+  expect((await person.call(slug, { weight_kg: 2.5, express: true })).output).toEqual({ cost: 22.5 });
+  await person.ok("secrets.set", { name: "SHOP_TOKEN", value: "the-shop-token", hosts: [api.host] });
+  const call = await runPython(
+    person,
+    blocks("python.md", "python")[0].text,
+    { order: "7" },
+    { secrets: ["SHOP_TOKEN"] },
+  );
+  expect([call.output, api.requests.pop().headers.authorization]).toEqual([
+    { state: "shipped" },
+    "Bearer the-shop-token",
+  ]);
+});
+
+describe("skills.md", () => {
+  beforeAll(async () => {
+    const { url } = await mockApi(() => ({ size: 40 }));
+    await httpTool(person, url, { slug: "company-lookup", parameters: objectOf({ domain: { type: "string" } }) });
+    await person.ok("tables.create", { slug: "leads", rows: [{ domain: "example.com" }] });
+  });
+
+  test.skipIf(noOpenpyxl)("the commands and the step run the example skill", async () => {
+    expect(await terminalFor(server, token, ROOT).run(blocks("skills.md", "sh")[0].text)).toContain("enriched.xlsx");
+    const { steps } = await runSteps(person, [blocks("skills.md", "json")[0].value]);
+    expect(steps[0].output).toMatchObject({ rows: 1, failed: 0 });
+  });
+
+  test("the code fills in a table", async () => {
+    const skill = await skillOf(person, blocks("skills.md", "python")[0].text);
+    const reach = { tool_ids: ["company-lookup"], table_ids: ["leads"] };
+    await person.ok("skills.run", { skill, session: "s", args: { table: "leads" }, ...reach });
+    expect((await person.ok("tables.rows", { table: "leads" })).items).toMatchObject([{ size: 40 }]);
+  });
 });
