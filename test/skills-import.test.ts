@@ -8,7 +8,7 @@ import { mockApi } from "./support/loopback.ts";
 import { lacks } from "./support/needs.ts";
 import { skillMd, skillOf } from "./support/python.ts";
 import { runCommand, scratchFolder, startServer } from "./support/server.ts";
-import { hasDebianPackage, writeDebianWheels } from "./support/wheels.mjs";
+import { hasDebianPackage, wheelOf, writeDebianWheels } from "./support/wheels.mjs";
 
 const EXAMPLES = join(import.meta.dirname, "../examples");
 const noOpenpyxl = lacks("python3-openpyxl", hasDebianPackage("openpyxl"));
@@ -20,6 +20,10 @@ let cli;
 beforeAll(async () => {
   const wheels = scratchFolder();
   if (!noOpenpyxl) writeDebianWheels("openpyxl", wheels);
+  for (const name of ["listed", "inline"]) {
+    const { file, content } = wheelOf(name, "1.0", { [`${name}.py`]: "" });
+    writeFileSync(join(wheels, file), content);
+  }
   server = await startServer({ PALANCA_PYTHON_WHEELS: wheels, PALANCA_LIMIT_UPLOAD_BYTES: "5000000" });
   ({ person, assistant } = server);
   const env = { PALANCA_URL: server.url, PALANCA_TOKEN: (await server.token(["manage", "run", "read"])).token };
@@ -32,6 +36,34 @@ const zipOf = (files) => {
 };
 
 describe("importing", () => {
+  const withBlock = (toml, more) => {
+    const block = ["/// script", ...toml, "///"].map((line) => `# ${line}\r\n`).join("");
+    const files = {
+      "SKILL.md": skillMd(unique("inline")),
+      "scripts/a.py": `\ufeff${block}import inline, listed`,
+      ...more,
+    };
+    return { base64: zipOf(files) };
+  };
+
+  test("takes packages from a script's inline metadata, beside requirements.txt", async () => {
+    const toml = ['requires-python = ">=3.9"', "dependencies = [", "  'inline>=1',  # a comment", '  "listed",', "]"];
+    const skill = await person.ok("skills.import", withBlock(toml, { "requirements.txt": "listed # first\n" }));
+    expect(skill.packages).toEqual(["listed", "inline>=1"]);
+    const call = await person.ok("skills.run", { skill: skill.slug, script: "scripts/a.py", session: "inline" });
+    expect(call.output).toEqual({ exit_code: 0, stdout: "" });
+  });
+
+  test.each([
+    ["dependencies = [", "not valid TOML"],
+    ['dependencies = "inline"', "list of texts"],
+    ['dependencies = ["inline @ https://example.com/a.whl"]', "not a package's name"],
+  ])("names the script whose metadata is %s, unless packages are given", async (toml, words) => {
+    const { message } = await person.refused("invalid_input", "skills.import", withBlock([toml]));
+    expect(message).toMatch(new RegExp(`scripts/a.py.*${words}`));
+    expect((await person.ok("skills.import", { ...withBlock([toml]), packages: [] })).packages).toEqual([]);
+  });
+
   test("a zip as a desktop makes it, and again as a new version that keeps its hosts", async () => {
     const files = {
       "download/SKILL.md": skillMd("cobranza", "Cobranza: envía avisos"),

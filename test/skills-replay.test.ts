@@ -174,6 +174,105 @@ test("a retried step does not make anew a failed call that the code itself made 
   expect([run.status, paths.map(hits)]).toEqual(["succeeded", [2, 2]]);
 });
 
+/** Runs a step with one retry. The code has `call`, and a tool for each path. Answers the run, and each path's hits. */
+async function retried(code, stems) {
+  const paths = Object.entries(stems).map(([name, stem]) => [name, unique(stem)]);
+  const args = {};
+  for (const [name, path] of paths) args[name] = await httpTool(person, api.url + path, { method: "POST" });
+  const head = `import palanca, urllib.request as web\ncall = palanca.tools.call\n`;
+  const skill = await skillOf(person, head + code, { allowed_hosts: [api.host] });
+  const step = { type: "skill", skill, args, tool_ids: Object.values(args), retry: { max_attempts: 2, delay_ms: 0 } };
+  return [(await runSteps(person, [step])).status, paths.map(([, path]) => hits(path))];
+}
+
+test("a retried step does not make anew a failed call that the code fell back from", async () => {
+  const code = py`
+    def run(card, transfer, last):
+        try: call(card)
+        except palanca.ToolError:
+            call(transfer)
+            call(last)`;
+  const stems = { card: "/fails-once", transfer: "/works", last: "/fails-once" };
+  expect(await retried(code, stems)).toEqual(["succeeded", [1, 1, 2]]);
+});
+
+test.each([
+  ["raised again after telling someone", "try: call(pay)\n    except palanca.ToolError: call(tell); raise", 1],
+  [
+    "raised another error from",
+    "[result] = palanca.tools.map(pay, [{}], return_exceptions=True)\n    call(tell)\n    if isinstance(result, Exception): raise RuntimeError() from result",
+    1,
+  ],
+  ["caught and did nothing about", "try: call(pay)\n    except palanca.ToolError: raise SystemExit(1)", 0],
+])("a retried step makes anew a failed call that the code %s", async (_, body, told) => {
+  const code = `def run(pay, tell):\n    ${body}`;
+  expect(await retried(code, { pay: "/fails-once", tell: "/works" })).toEqual(["succeeded", [2, told]]);
+});
+
+test("a retried step reads afresh what nothing came of, and keeps a failed read that it went on from", async () => {
+  const [failing, polled] = [unique("/fails-once"), unique("/polled")];
+  const code = py`
+    import json
+    def run(first, second):
+        try: web.urlopen("${api.url + failing}"); call(first)
+        except OSError: call(second)
+        assert json.load(web.urlopen("${api.url + polled}"))["hit"] == 2`;
+  expect(await retried(code, { first: "/works", second: "/works" })).toEqual(["succeeded", [0, 1]]);
+  expect([failing, polled].map(hits)).toEqual([1, 2]);
+});
+
+const PAYS_WHAT_IT_READ = py`
+  import asyncio, json, palanca, urllib.request as web
+  from pyodide.http import pyfetch
+  async def run(url, pay, last):
+      replies = await asyncio.gather(*[pyfetch(f"{url}/{n}") for n in range(60)])
+      amount = json.load(web.urlopen(url))["hit"] + sum([(await reply.json())["hit"] for reply in replies])
+      palanca.tools.call(pay, {"amount": amount})
+      palanca.tools.call(last)
+      return amount`;
+
+test.each([
+  ["an approval", "/held", { approval: true }, () => decide(true)],
+  ["a crash", "/hangs-once", {}, (last) => until("the call", () => hits(last)).then(() => server.crashAndRestart())],
+])("after %s the code gets the replies that it read before", async (_, stem, fields, interrupt) => {
+  const [read, pay, last] = [unique("/amount"), unique("/pay"), unique(stem)];
+  const tools = {
+    pay: await httpTool(person, api.url + pay, { method: "POST", parameters: objectOf({ amount: {} }) }),
+    last: await httpTool(person, api.url + last, fields),
+  };
+  const skill = await skillOf(person, PAYS_WHAT_IT_READ, { allowed_hosts: [api.host] });
+  const args = { url: api.url + read, ...tools };
+  const call = await person.ok("skills.run", {
+    skill,
+    args,
+    tool_ids: Object.values(tools),
+    session: skill,
+    wait_ms: 0,
+  });
+  await interrupt(last);
+  expect([(await ended(call)).output, hits(read), hits(pay)]).toEqual([61, 1, 1]);
+});
+
+test("a file that a held call names is appended to once, and is sent as the code left it", async () => {
+  const path = unique("/upload");
+  const fields = { method: "PUT", body: "multipart", parameters: objectOf({ file: {} }), approval: true };
+  const tool = await httpTool(person, api.url + path, fields);
+  const code = py`
+    import palanca
+    def run(tool):
+        with open("log.txt", "a") as log: log.write("+added")
+        palanca.tools.call(tool, {"file": {"file": "./log.txt"}})`;
+  const file = { session: "appended", path: "log.txt" };
+  await person.ok("files.write", { ...file, text: "before" });
+  const skill = await skillOf(person, code);
+  const call = await person.ok("skills.run", { skill, args: { tool }, tool_ids: [tool], session: file.session });
+  expect([call.status, (await person.ok("files.read", file)).text]).toEqual(["awaiting_approval", "before"]);
+  await decide(true);
+  await ended(call);
+  expect((await person.ok("files.read", file)).text).toBe("before+added");
+  expect(api.requests.find(({ url }) => url === path).body).toMatch(/"log.txt".*text\/plain\s+before\+added\r/s);
+});
+
 test("a table that an agent or an automation names cannot be deleted", async () => {
   const [read, stepped] = await Promise.all([1, 2].map(() => person.ok("tables.create", { slug: unique("table") })));
   await agentOn(person, await mockModel(() => "Done"), { tables: [read.slug] });

@@ -22,6 +22,8 @@ export const reportedFailure = z.object({
   line: z.int().nullish(),
   /** Which of the host's errors it stands for. */
   cause: z.int().nullish(),
+  /** The id of the failed call that it came from. */
+  call: text(100).nullish(),
 });
 export type ReportedFailure = z.output<typeof reportedFailure>;
 
@@ -75,9 +77,10 @@ const HINTS: Record<string, string> = {
 };
 
 /** An error of the host's that the code did not catch keeps its own code, and gains the traceback. */
-export function raised({ type, message, traceback, file, line }: ReportedFailure, cause?: PalancaError): PalancaError {
+export function raised(reported: ReportedFailure, cause?: PalancaError): PalancaError {
+  const { type, message, traceback, file, line, call } = reported;
   if (type === "BadRequest") return failure("invalid_input", message, "The skill's SKILL.md says how to run it.");
-  const details = { type, file, line, traceback };
+  const details = { type, file, line, traceback, ...(call && { call }) };
   if (cause && !["forbidden", "invalid_input", "not_found"].includes(cause.code))
     return new PalancaError(cause.code, cause.message, cause.hint, { ...cause.details, ...details });
   const hint = HINTS[type] ?? "details.traceback shows where it happened.";

@@ -33,7 +33,7 @@ export interface Job {
   /** Another job is waiting for this one, and holds a process meanwhile. */
   nested?: boolean;
   /** One of the functions in python/_palanca/job.py, with its arguments. */
-  task: JsonObject & { type: "check" | "survey" | "tool" | "entry" | "script" };
+  task: JsonObject & { type: "check" | "dependencies" | "survey" | "tool" | "entry" | "script" };
   timeoutMs: number;
   memory: "python_bytes" | "skill_bytes";
   signal?: AbortSignal;

@@ -1,4 +1,3 @@
-import { hash } from "node:crypto";
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { z } from "zod";
 import type { Call } from "../calls/call.ts";
@@ -12,15 +11,16 @@ import type { Service } from "../sandbox/job.ts";
 import type { Tables } from "../tables/tables.ts";
 import { defineBuiltin, PURE } from "../tools/builtin/builtin.ts";
 import { freeTool } from "../tools/free-tool.ts";
-import { type HttpReply, httpQuestion, type Network, prepareRequest } from "../tools/python/http.ts";
+import type { Network } from "../tools/python/http.ts";
 import type { PythonServices } from "../tools/python/run.ts";
 import { tableTools } from "../tools/table-tools.ts";
-import { type NestedCalls, NO_GRANT } from "./nested.ts";
+import { CALLS_PER_TURN, type NestedCalls, NO_GRANT } from "./nested.ts";
 import { isOutside, type Reach, tableIn, toolIn, toolOfRecord } from "./reach.ts";
+import { sendRequests } from "./requests.ts";
 import type { WorkFolder } from "./work-folder.ts";
 
-// What a skill's code can ask of the host. All that changes something, and all that it reads of tables, is a recorded
-// call: a skill that runs again then sees what it saw before, and does nothing twice.
+// What a skill's code can ask of the host. Each use of a tool, a table or the network is a recorded call: a skill that
+// runs again then sees what it saw before, and does nothing twice.
 
 export interface Bridge {
   call: Call;
@@ -30,9 +30,6 @@ export interface Bridge {
   work: WorkFolder;
   parts: PythonServices & { tables: Tables };
 }
-
-/** A replay of many finished calls reads without ever waiting, which would keep others out. */
-const CALLS_PER_TURN = 50;
 
 const toolsQuestion = z.object({
   tool: ref,
@@ -48,7 +45,7 @@ function callTools({ nested, reach, parts: { settings } }: Bridge): Service {
     const find = (record?: CallRow) => (record ? toolOfRecord(reach, record) : toolIn(reach, tool));
     if (calls.length > limits.for_each_items) throw overLimit(limits, "for_each_items", "Map the list in parts.");
     if (isDeeperThan(calls, limits.json_depth + 1)) throw overLimit(limits, "json_depth", "Pass flatter arguments.");
-    const planned = calls.map((args) => nested.plan({ name: `tool ${tool}`, args, find })).entries();
+    const planned = nested.plan(calls.map((args) => ({ name: `tool ${tool}`, args, find }))).entries();
     const results: object[] = [];
     const failures: unknown[] = [];
     let size = 0;
@@ -108,62 +105,17 @@ function useTables({ nested, reach, parts: { tables, settings } }: Bridge): Serv
       grant: NO_GRANT,
       args: record ? {} : { ...asked.args, table: tableIn(reach, asked.table).id },
     });
-    return { value: await nested.plan({ name: `${asked.do} table ${asked.table}`, args: asked.args, find })() };
-  };
-}
-
-type Recorded = HttpReply & { base64: string };
-
-const sendRequest = defineBuiltin({
-  hints: { readOnly: false, destructive: true, openWorld: true },
-  repeatable: ({ method }) => method === "PUT" || method === "DELETE",
-  slug: "palanca_send_request",
-  title: "Send a request",
-  description: "A skill's own request that changes something.",
-  args: z.object({ method: z.string(), url: z.string(), body_sha256: z.string() }),
-  prepare(_, { scope }, prepare: () => ReturnType<typeof prepareRequest>) {
-    const send = prepare();
-    return async () => {
-      const { value, bytes } = await send(scope.signal);
-      const output: Recorded = { ...value, base64: bytes.toString("base64") };
-      if (value.status < 400) return output;
-      throw new PalancaError("upstream_error", `The reply is ${value.status}.`, "The skill has it.").withOutput(output);
-    };
-  },
-});
-
-/** The same body with any multipart boundary, which libraries draw at random. */
-function bodyHash(body: Buffer, headers: unknown): string {
-  const boundary = /boundary=\\?"?([\w'()+,./:=?-]{8,70})/i.exec(toJson(headers))?.[1];
-  return hash("sha256", boundary ? Buffer.from(body.toString("latin1").replaceAll(boundary, ""), "latin1") : body);
-}
-
-const ONLY_READS = /^(GET|HEAD|OPTIONS)$/;
-/** For a request that names no timeout: the skill's end waits for it. */
-const RECORDED_MS = 120_000;
-
-function sendRequests({ call, nested, network, parts: { egress } }: Bridge): Service {
-  return async (question, body, ended) => {
-    const { method, url, headers, timeout_ms } = validate(httpQuestion, question);
-    const prepare = (given: typeof question) => prepareRequest(given, body, network, call.secrets, egress);
-    if (ONLY_READS.test(method)) return prepare(question)(ended);
-    const tool = freeTool(sendRequest, () => prepare({ ...question, timeout_ms: timeout_ms ?? RECORDED_MS }));
-    const args = { method, url, body_sha256: bodyHash(body, headers) };
-    const make = nested.plan({ name: "request", args, find: () => ({ tool, grant: NO_GRANT }) });
-    const output = await make().catch((error) => {
-      if (error instanceof PalancaError && error.output) return error.output;
-      throw error;
-    });
-    const { base64, ...value } = output as Recorded;
-    return { value, bytes: Buffer.from(base64, "base64") };
+    return { value: await nested.call({ name: `${asked.do} table ${asked.table}`, args: asked.args, find }) };
   };
 }
 
 export function servicesOf(bridge: Bridge): Record<string, Service> {
+  const { call, nested, network, work, parts } = bridge;
+  const tools = callTools(bridge);
   return {
-    tools: callTools(bridge),
+    draft: async ({ path }, content) => ({ value: work.addDraft(String(path), content) }),
+    tools: (...asked) => tools(...asked).finally(() => work.dropDrafts()),
     table: useTables(bridge),
-    http: sendRequests(bridge),
-    share: async ({ path }, content) => ({ value: await bridge.work.share(String(path), content) }),
+    http: sendRequests(call, nested, network, parts.egress),
   };
 }

@@ -4,13 +4,16 @@ import { invalidField } from "../core/errors.ts";
 import { slug as slugField } from "../core/fields.ts";
 import { isBase64 } from "../core/text.ts";
 import { type DefinitionServices, Editor } from "../definitions/editor.ts";
-import type { PackageServices } from "../tools/python/packages/lock.ts";
+import type { PythonServices } from "../tools/python/run.ts";
 import { allowedHosts } from "../tools/python/schema.ts";
 import { readArchive } from "./archive.ts";
 import { skillKind } from "./kind.ts";
+import { declaredPackages } from "./packages.ts";
 import { SKILL_MD, type SkillBody, skillFields } from "./schema.ts";
 import { type FileServices, storeFiles } from "./skill-files.ts";
 import { readFrontMatter, slugOf } from "./skill-md.ts";
+
+export { requirementsIn } from "./packages.ts";
 
 const { title, description, shared, packages, secrets, timeout_ms } = skillFields;
 
@@ -26,14 +29,6 @@ export async function slugFor(files: Map<string, Buffer>, folder: string | undef
   );
 }
 
-export const requirementsIn = (content: Buffer | undefined) =>
-  content &&
-  new TextDecoder()
-    .decode(content)
-    .split("\n")
-    .map((line) => line.replace(/(^|\s)#.*/s, "").trim())
-    .filter(Boolean);
-
 export const importAction = defineAction({
   alias: "skills.import",
   summary: "Creates a skill from a zip of its folder, or saves a new version of your skill with that name.",
@@ -44,19 +39,20 @@ export const importAction = defineAction({
     base64: z.string().refine(isBase64, "must be base64").describe("The zip."),
     allowed_hosts: allowedHosts.optional().describe("The hosts that it may reach; * is any public one. Default: none."),
     slug: slugField.optional().describe("Default: the name in SKILL.md."),
-    packages: packages.describe("Default: those in its requirements.txt."),
+    packages: packages.describe("Default: those in its requirements.txt and its scripts' inline metadata."),
     ...{ title, description, shared, secrets, timeout_ms },
   }),
   output: z.looseObject({ id: z.string(), slug: z.string(), version: z.int() }),
   example: { base64: "UEsFBgAAAAAAAAAAAAAAAAAAAAAAAA==", allowed_hosts: ["api.example.com"] },
-  async handler({ base64, ...given }, request, services: DefinitionServices & FileServices & PackageServices) {
+  async handler({ base64, ...given }, request, services: DefinitionServices & FileServices & PythonServices) {
     const { userId } = request.caller;
     const { files, folder } = await readArchive(Buffer.from(base64, "base64"), services.settings.limits);
     const slug = given.slug ?? (await slugFor(files, folder));
     const editor = new Editor(skillKind, request, services);
     const found = await services.definitions.find(skillKind, userId, slug);
     const existing = found?.ownerId === userId ? await editor.getToChange(slug, "update") : undefined;
-    const packages = given.packages ?? requirementsIn(files.get("requirements.txt")) ?? existing?.body.packages;
+    const packages =
+      given.packages ?? (await declaredPackages(files, userId, services.sandbox)) ?? existing?.body.packages;
     const fields = { ...given, slug, packages, files: await storeFiles([...files], services) };
     const saved = await editor.save(editor.merge(existing?.body ?? ({} as SkillBody), fields), { existing });
     return { ...(await editor.present(saved)), id: saved.id };

@@ -1,18 +1,21 @@
+import { setImmediate as nextTurn } from "node:timers/promises";
 import { z } from "zod";
 import type { Call, CallRequest, Scope } from "../calls/call.ts";
 import { type Grant, grantOfList } from "../calls/grant.ts";
-import { type Journal, Suspended } from "../calls/journal.ts";
+import { allSettled, type Journal, Suspended } from "../calls/journal.ts";
 import { errorOf, type Outcome, outputOf } from "../calls/outcome.ts";
 import type { Pipeline } from "../calls/pipeline.ts";
 import type { CallRow } from "../calls/store.ts";
 import type { Tool } from "../calls/tool.ts";
 import { PalancaError } from "../core/errors.ts";
 import { childId } from "../core/ids.ts";
-import type { JsonObject } from "../core/json.ts";
+import { type JsonObject, toJson } from "../core/json.ts";
+import { lazy } from "../core/lazy.ts";
 import { EndJob } from "../sandbox/job.ts";
 import { defineBuiltin, PURE } from "../tools/builtin/builtin.ts";
 import { freeTool } from "../tools/free-tool.ts";
 import { fingerprint } from "../tools/python/fingerprint.ts";
+import { Failures } from "./failures.ts";
 
 export interface Granted {
   tool: Tool;
@@ -54,6 +57,12 @@ function until(over: Promise<never>, journal: Journal): Journal {
   };
 }
 
+/** A replay of many finished calls reads without ever waiting, which would keep others out. */
+export const CALLS_PER_TURN = 50;
+/** Replies that are not recorded yet are held in memory, up to this much. */
+const MOST_HELD_CHARS = 64 * 1024 * 1024;
+const CHARS_PER_READ = 4096;
+
 /**
  * The calls that one run of a skill makes. Each has an id that follows from its name, its arguments and how many such
  * came before it, so when the skill runs again the pipeline answers from the record.
@@ -62,60 +71,117 @@ export class NestedCalls {
   readonly #occurrences = new Map<string, number>();
   readonly #underWay = new Set<Promise<unknown>>();
   readonly #stops: unknown[] = [];
+  readonly #failures: Failures;
   readonly #scope: Scope;
+  readonly #isReplay: boolean;
+  /** Reads that have an answer and no record. */
+  readonly #held: (() => Promise<unknown>)[] = [];
+  #heldChars = 0;
+  #recording = Promise.resolve();
+  #isOver = false;
   #end!: (why: PalancaError) => void;
 
   constructor(
     private readonly parent: Call,
     private readonly pipeline: Pipeline,
+    drafts: Scope["drafts"],
   ) {
-    const { scope, id } = parent;
+    const { scope, id, resumed, request } = parent;
     const over = new Promise<never>((_, reject) => {
       this.#end = reject;
     });
     over.catch(() => {});
     const journal = until(over, scope.journal);
-    this.#scope = { ...scope, rootId: scope.rootId ?? id, depth: scope.depth + 1, lenient: false, journal };
+    this.#scope = { ...scope, rootId: scope.rootId ?? id, depth: scope.depth + 1, lenient: false, journal, drafts };
+    this.#isReplay = resumed || id !== request.id;
+    this.#failures = new Failures(parent);
   }
 
-  /** Gives a call its place among its equals, and answers the function that makes it. */
-  plan(wanted: Wanted): () => Promise<unknown> {
-    const same = `${wanted.name}/${fingerprint(wanted.args)}`;
-    const id = this.#nextId(same);
-    this.#occurrences.set(same, (this.#occurrences.get(same) ?? 0) + 1);
-    return () => {
-      const made = this.#make(wanted, id, this.#nextId(same))
-        .then(outputOf)
-        .catch((error) => this.#judge(error))
-        .finally(() => this.#underWay.delete(made));
-      this.#underWay.add(made);
-      return made;
-    };
+  call(wanted: Wanted): Promise<unknown> {
+    return this.#call(wanted, this.#nextId(wanted), this.#recordReads());
+  }
+
+  /** Gives calls that go side by side their places, and answers the functions that make them. */
+  plan(all: Wanted[]): (() => Promise<unknown>)[] {
+    const ready = lazy(() => this.#recordReads());
+    return all.map((wanted) => {
+      const id = this.#nextId(wanted);
+      return () => this.#call(wanted, id, ready());
+    });
+  }
+
+  /**
+   * A call that changes nothing, whose tool answers what `once` does. It is recorded only before the next call that
+   * may change something. Until then nothing has come of it, and a replay may as well read afresh.
+   */
+  async read(wanted: Wanted, once: () => Promise<unknown>): Promise<unknown> {
+    const id = this.#nextId(wanted);
+    const after = this.#failures.count;
+    const record = () => this.#make(wanted, id).then((outcome) => this.#noted(outcome, after));
+    if (await this.#recordOf(id)) return this.#track(record().then(outputOf));
+    const output = await once().catch((error) => error?.output);
+    this.#held.push(record);
+    this.#heldChars += CHARS_PER_READ + toJson(output ?? null).length;
+    if (this.#heldChars > MOST_HELD_CHARS && !this.#isOver) await this.#track(this.#recordReads());
+    return once();
+  }
+
+  /** Answers how many calls have failed so far, those reads included. */
+  async #recordReads(): Promise<number> {
+    const held = this.#held.splice(0);
+    this.#heldChars = 0;
+    this.#recording = this.#recording.then(async () => {
+      while (held.length) {
+        await allSettled(held.splice(0, CALLS_PER_TURN).map((record) => record()));
+        if (held.length) await nextTurn();
+      }
+    });
+    await this.#recording;
+    return this.#failures.count;
   }
 
   /** A retried skill is a new call, so ids derive from the request's id, which is the same in every attempt. */
-  #nextId(same: string): string {
-    return childId(this.parent.request.id, `${same}/${this.#occurrences.get(same) ?? 0}`);
+  #nextId({ name, args }: Wanted): string {
+    const same = `${name}/${fingerprint(args)}`;
+    const before = this.#occurrences.get(same) ?? 0;
+    this.#occurrences.set(same, before + 1);
+    return childId(this.parent.request.id, `${same}/${before}`);
   }
 
-  /** A retry makes a failed call anew, unless the code itself tried again: then both could take effect. */
-  async #attemptFor(id: string, nextId: string): Promise<number> {
-    const { attempt = 0 } = this.parent.request;
-    const record = attempt ? await this.pipeline.recordOf({ id }) : undefined;
-    if (record?.status !== "failed" || errorOf(record)?.code === "interrupted") return attempt;
-    return (await this.pipeline.recordOf({ id: nextId })) ? 0 : attempt;
+  #call(wanted: Wanted, id: string, failedBefore: Promise<number>): Promise<unknown> {
+    const made = failedBefore.then(async (after) => {
+      const outcome = this.#noted(await this.#make(wanted, id), after);
+      const { row, value } = outcome;
+      const error = errorOf(row);
+      if (row.status === "succeeded" || error?.code === "interrupted") await this.#failures.wentOn(after);
+      if (!error) return outputOf(outcome);
+      throw PalancaError.from({ ...error, details: { ...error.details, call: row.id } }).withOutput(value);
+    });
+    return this.#track(made);
   }
 
-  async #make({ name, args, find }: Wanted, id: string, nextId: string): Promise<Outcome> {
-    const { pipeline } = this;
-    const { id: ownId, resumed, request } = this.parent;
-    const replay = resumed || ownId !== request.id;
-    const attempt = replay ? await this.#attemptFor(id, nextId) : request.attempt;
-    const record = replay ? await pipeline.recordOf({ id, attempt }) : undefined;
-    const start = (what: Pick<CallRequest, "tool" | "grant" | "args">) => {
-      const place = `${request.place ?? "skill"}/${what.tool.slug}`;
-      return pipeline.start({ ...what, id, scope: this.#scope, place, replay, attempt });
-    };
+  #noted(outcome: Outcome, after: number): Outcome {
+    const error = errorOf(outcome.row);
+    if (error && error.code !== "interrupted") this.#failures.add(outcome.row.id, after);
+    return outcome;
+  }
+
+  #track<T>(work: Promise<T>): Promise<T> {
+    const tracked = work.catch((error) => this.#judge(error)).finally(() => this.#underWay.delete(tracked));
+    this.#underWay.add(tracked);
+    return tracked;
+  }
+
+  async #recordOf(id: string): Promise<CallRow | undefined> {
+    return this.#isReplay ? this.pipeline.recordOf({ id, attempt: this.parent.request.attempt }) : undefined;
+  }
+
+  async #make({ name, args, find }: Wanted, id: string): Promise<Outcome> {
+    const { place = "skill", attempt } = this.parent.request;
+    const record = await this.#recordOf(id);
+    const common = { id, scope: this.#scope, replay: this.#isReplay, attempt };
+    const start = (what: Pick<CallRequest, "tool" | "grant" | "args">) =>
+      this.pipeline.start({ ...what, ...common, place: `${place}/${what.tool.slug}` });
     try {
       return (await start({ args, ...find(record) })).done;
     } catch (error) {
@@ -133,12 +199,18 @@ export class NestedCalls {
     throw new EndJob(error);
   }
 
-  /** Waits for the calls in flight, so that none goes unrecorded. Answers what stops the skill, if anything does. */
-  async settle(): Promise<unknown> {
+  /**
+   * Waits for the calls in flight, so that none goes unrecorded. Answers what stops the skill: one of those, or else
+   * the error that the code ended with.
+   */
+  async settle(raised: unknown): Promise<unknown> {
+    this.#isOver = true;
     this.#end(new PalancaError("cancelled", "The skill ended while this call was waiting.", "Wait for less."));
     await Promise.allSettled(this.#underWay);
     const stops = this.#stops;
-    if (!stops.length) return undefined;
-    return stops.find((stop) => !(stop instanceof Suspended)) ?? Suspended.soonest(stops as Suspended[]);
+    if (stops.length)
+      return stops.find((stop) => !(stop instanceof Suspended)) ?? Suspended.soonest(stops as Suspended[]);
+    if (raised instanceof PalancaError) await this.#failures.raised(raised.details?.call);
+    return raised;
   }
 }

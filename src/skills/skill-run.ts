@@ -87,8 +87,8 @@ async function findReceipt(db: Queries, { id }: Call): Promise<Ended | undefined
 
 async function execute(run: SkillRun, parts: RunParts): Promise<Ended> {
   const { skill, folder, packages, task, reach, session, call } = run;
-  const nested = new NestedCalls(call, parts.pipeline);
   const work = new WorkFolder(session, call, parts);
+  const nested = new NestedCalls(call, parts.pipeline, work.drafts);
   const job = {
     authorId: skill.ownerId,
     packages,
@@ -100,11 +100,11 @@ async function execute(run: SkillRun, parts: RunParts): Promise<Ended> {
   } as const;
   const result = await runCode(call, skill.body, job, parts);
   // A run that is set aside leaves the folder as it found it, so that its replay starts from the same files.
-  const failure = (await nested.settle()) ?? result.error;
+  const failure = await nested.settle(result.error);
   if (isStop(failure) || (failure && !(failure instanceof PalancaError))) throw failure;
   const ended = { ...outcomeOf(run, result, failure as PalancaError | undefined), extras: call.extras };
+  if (!result.changes.size) return ended;
   const store = work.storing(result.changes);
-  if (!store) return ended;
   await call.scope.journal.confirm();
   return parts.db.transact(async (tx) => {
     await parts.turns.confirm(tx, session.id);

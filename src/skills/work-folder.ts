@@ -1,6 +1,8 @@
 import { sql } from "kysely";
 import type { Call } from "../calls/call.ts";
 import { notFound, PalancaError } from "../core/errors.ts";
+import { overLimit } from "../core/limits.ts";
+import type { Settings } from "../core/settings.ts";
 import type { Database } from "../db/database.ts";
 import type { Queries } from "../db/tables.ts";
 import { baseName, entriesIn, type Folder } from "../sandbox/folder.ts";
@@ -8,33 +10,21 @@ import type { Result } from "../sandbox/job.ts";
 import { type Files, type FileView, filePath } from "../sessions/files.ts";
 import type { Session } from "../sessions/sessions.ts";
 
-const MEDIA_TYPES = new Map(
-  Object.entries({
-    csv: "text/csv",
-    docx: "application/vnd.openxmlformats-officedocument.wordprocessingml.document",
-    jpeg: "image/jpeg",
-    jpg: "image/jpeg",
-    json: "application/json",
-    md: "text/markdown",
-    pdf: "application/pdf",
-    png: "image/png",
-    txt: "text/plain",
-    xlsx: "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
-    zip: "application/zip",
-  }),
-);
+/** What a draft costs to keep, however short it is. */
+const DRAFT_BYTES = 4096;
 
 const isStorable = (path: string) => filePath.safeParse(path).data === path;
 
 /** A session's files as one run of a skill sees them. Each question is one indexed query, however many there are. */
 export class WorkFolder implements Folder {
-  /** Stored ahead of the run's end, for a tool that it called. */
-  readonly #shared = new Set<string>();
+  /** Files that the tool call under way names. Storing them now would show a replay what its first pass wrote. */
+  readonly drafts = new Map<string, Buffer>();
+  #draftBytes = 0;
 
   constructor(
     private readonly session: Session,
     private readonly call: Call,
-    private readonly parts: { db: Database; files: Files },
+    private readonly parts: { db: Database; files: Files; settings: Settings },
   ) {}
 
   #below(folder: string) {
@@ -67,22 +57,23 @@ export class WorkFolder implements Folder {
     return files.read(file);
   }
 
-  /** Stores one file now, unless it is stored as it is. */
-  async share(path: string, content: Buffer): Promise<void> {
-    if (!isStorable(path)) return;
-    const stored = await this.stat(path);
-    if (stored?.file?.bytes === content.length && content.equals(await this.read(path))) return;
-    await this.parts.db.transact(this.#storing(new Map([[path, content]])));
-    this.#shared.add(path);
+  addDraft(path: string, content: Buffer): void {
+    const { limits } = this.parts.settings;
+    this.#draftBytes += DRAFT_BYTES + content.length;
+    if (this.#draftBytes > limits.session_bytes) {
+      this.dropDrafts();
+      throw overLimit(limits, "session_bytes", "Name fewer files in one call.");
+    }
+    if (isStorable(path)) this.drafts.set(path, this.call.secrets.scrubBytes(content));
   }
 
-  /** The work that stores a run's changes and answers the files that it wrote, or nothing if there are none. */
+  dropDrafts(): void {
+    this.drafts.clear();
+    this.#draftBytes = 0;
+  }
+
+  /** The work that stores a run's changes and answers the files that it wrote. */
   storing(changes: Result["changes"]) {
-    const all = new Map([...[...this.#shared].map((path) => [path, null] as const), ...changes]);
-    return all.size ? this.#storing(all) : undefined;
-  }
-
-  #storing(changes: Result["changes"]) {
     const { files } = this.parts;
     const { session } = this;
     const { secrets, scope } = this.call;
@@ -101,8 +92,7 @@ export class WorkFolder implements Folder {
       }
       const views = [];
       for (const { path, content } of written) {
-        const mediaType = MEDIA_TYPES.get(path.slice(path.lastIndexOf(".") + 1).toLowerCase());
-        const file = { ownerId: scope.userId, tokenId: scope.tokenId, session, path, mediaType };
+        const file = { ownerId: scope.userId, tokenId: scope.tokenId, session, path };
         views.push(files.present(await files.put(tx, file, content)));
       }
       return views;

@@ -28,6 +28,7 @@ class HostError(Exception):
         """The exception that a library's callers expect. If nobody catches it, the call fails with the host's code."""
         error = kind(str(self))
         error._host_error = self.body.get("index")
+        error._call = (self.body.get("details") or {}).get("call")
         return error
 
 

@@ -9,7 +9,10 @@ import palanca
 
 from . import bytecode, host, survey, tasks, values
 
-_TASKS = {"check": tasks.check, "survey": survey.survey, "tool": tasks.tool, "entry": tasks.entry, "script": tasks.script}
+_TASKS = {
+    task.__name__: task
+    for task in (tasks.check, tasks.dependencies, survey.survey, tasks.tool, tasks.entry, tasks.script)
+}
 _OURS = ("/lib/palanca/", "<frozen ")
 _MOST_FRAMES = 30
 _MOST_CHARS = 4000
@@ -31,6 +34,16 @@ def _trim(report, seen):
         _trim(linked, seen)
 
 
+def _call_behind(error):
+    """The failed call whose error this is, or was raised `from`."""
+    for _ in range(_MOST_FRAMES):
+        if error is None or getattr(error, "_call", None):
+            break
+        error = error.__cause__
+    call = getattr(error, "_call", None)
+    return call if isinstance(call, str) else None
+
+
 def _failure(error):
     if isinstance(error, tasks.BadRequest):
         return {"type": "BadRequest", "message": str(error), "traceback": ""}
@@ -44,6 +57,7 @@ def _failure(error):
         "file": own[-1].filename.removeprefix(f"{tasks.SKILL}/") if own else None,
         "line": own[-1].lineno if own else None,
         "cause": getattr(error, "_host_error", None),
+        "call": _call_behind(error),
     }
 
 

@@ -45,6 +45,19 @@ def check(code):
     return refused(1, "the code must define a function named run, such as def run(name: str)")
 
 
+def dependencies(scripts):
+    """What each script's inline metadata lists."""
+    import tomllib
+
+    def read(toml):
+        try:
+            return {"dependencies": tomllib.loads(toml).get("dependencies", [])}
+        except tomllib.TOMLDecodeError as error:
+            return {"problem": str(error)}
+
+    return {path: read(toml) for path, toml in scripts.items()}
+
+
 def _call(function, args):
     value = function(**values.arguments_for(function, args))
     return asyncio.run(value) if inspect.iscoroutine(value) else value

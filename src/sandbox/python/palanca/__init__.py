@@ -37,7 +37,7 @@ def _call(tool, calls, **options):
     for path in set(_FILE_NAME.findall(values.to_json(calls, ensure_ascii=False))):
         if os.path.isfile(f"/work/{path}"):
             with open(f"/work/{path}", "rb") as file:
-                _ask("share", file.read(), path=path)
+                _ask("draft", file.read(), path=path)
     return _ask("tools", tool=tool, calls=calls, **options)
 
 
