@@ -47,6 +47,8 @@ const refusedCall = defineBuiltin({
 /** Stands in for a tool: it sends nothing, costs nothing, and fails with this error. */
 export const refusing = (why: PalancaError): Granted => ({ tool: freeTool(refusedCall, why), grant: NO_GRANT });
 
+const ENDED = new PalancaError("cancelled", "The skill ended while this call was waiting.", "Wait for less.");
+
 /** The skill's journal, except that a wait ends when the skill does. */
 function until(over: Promise<never>, journal: Journal): Journal {
   return {
@@ -205,7 +207,7 @@ export class NestedCalls {
    */
   async settle(raised: unknown): Promise<unknown> {
     this.#isOver = true;
-    this.#end(new PalancaError("cancelled", "The skill ended while this call was waiting.", "Wait for less."));
+    this.#end(ENDED);
     await Promise.allSettled(this.#underWay);
     const stops = this.#stops;
     if (stops.length)

@@ -1,10 +1,8 @@
 import type { Call } from "../calls/call.ts";
 import { isStop } from "../calls/journal.ts";
 import type { Pipeline } from "../calls/pipeline.ts";
-import { type ErrorBody, PalancaError } from "../core/errors.ts";
-import { type JsonObject, parseJson } from "../core/json.ts";
+import { PalancaError } from "../core/errors.ts";
 import type { Database } from "../db/database.ts";
-import type { Queries } from "../db/tables.ts";
 import type { Folder } from "../sandbox/folder.ts";
 import type { Job, Packages, Result } from "../sandbox/job.ts";
 import type { Files } from "../sessions/files.ts";
@@ -14,6 +12,7 @@ import { type PythonServices, runCode } from "../tools/python/run.ts";
 import { servicesOf } from "./bridge.ts";
 import { NestedCalls } from "./nested.ts";
 import type { Reach } from "./reach.ts";
+import { type Ended, findReceipt, keepReceipt } from "./receipts.ts";
 import type { Skill } from "./schema.ts";
 import type { Turns } from "./turns.ts";
 import { WorkFolder } from "./work-folder.ts";
@@ -36,13 +35,6 @@ export interface SkillRun {
   call: Call;
 }
 
-/** All that the call will record. */
-interface Ended {
-  output: unknown;
-  error?: ErrorBody;
-  extras: JsonObject;
-}
-
 const LAST_CHARS = 500;
 
 async function timeFor({ skill, call }: SkillRun, { db, settings: { limits } }: RunParts): Promise<number> {
@@ -62,27 +54,6 @@ function outcomeOf({ task, call }: SkillRun, { value, stdout }: Result, failure?
   const last = String(call.extras.logs).trim().slice(-LAST_CHARS).toWellFormed();
   const message = `The script exited with code ${exit_code}.${last && ` It printed last: ${last}`}`;
   return { output, error: new PalancaError("code_error", message, "Its SKILL.md says how to run it.").body };
-}
-
-/**
- * A crash between storing the files and ending the call must not run the code again, on the files that it has already
- * changed. So the result is stored with them, and kept until the call has ended.
- */
-async function keepReceipt(tx: Queries, { id, secrets }: Call, ended: Ended): Promise<void> {
-  const unfinished = tx.selectFrom("calls").select("id").where("status", "in", ["running", "awaiting_approval"]);
-  await tx
-    .deleteFrom("skill_receipts")
-    .where(({ not, exists, ref }) => not(exists(unfinished.where("id", "=", ref("call_id")))))
-    .execute();
-  await tx
-    .insertInto("skill_receipts")
-    .values({ call_id: id, result: secrets.scrub(ended).json })
-    .execute();
-}
-
-async function findReceipt(db: Queries, { id }: Call): Promise<Ended | undefined> {
-  const row = await db.selectFrom("skill_receipts").select("result").where("call_id", "=", id).executeTakeFirst();
-  return row && parseJson<Ended>(row.result);
 }
 
 async function execute(run: SkillRun, parts: RunParts): Promise<Ended> {

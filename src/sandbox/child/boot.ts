@@ -1,10 +1,6 @@
-import "./shell.ts";
-import { loadPyodide } from "pyodide";
-// @ts-expect-error: this module has no types
-import createPyodideModule from "pyodide/pyodide.asm.mjs";
 import type { BootOptions } from "../protocol.ts";
 import { deno, type Emscripten, type Pyodide, wasm } from "./runtime.ts";
-import { leaveShell } from "./shell.ts";
+import { enterShell, leaveShell } from "./shell.ts";
 
 /** A snapshot is a header, whose second 32-bit number is its length, and then all of the interpreter's memory. */
 function openSnapshot(path: string) {
@@ -37,6 +33,12 @@ export async function boot(options: BootOptions): Promise<Pyodide> {
   // Python must not be able to switch stacks: a suspended one would outlive the reset.
   delete wasm.Suspending;
   delete wasm.promising;
+  enterShell();
+  const [{ loadPyodide }, { default: createPyodideModule }] = await Promise.all([
+    import("pyodide"),
+    // @ts-expect-error: this module has no types
+    import("pyodide/pyodide.asm.mjs"),
+  ]);
   const snapshot = options.snapshot ? openSnapshot(options.snapshot) : undefined;
   const pyodide = await loadPyodide({
     indexURL: options.pyodide,

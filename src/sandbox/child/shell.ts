@@ -1,5 +1,5 @@
 // Makes Pyodide take this process for a bare JavaScript shell. It would otherwise take it for Node, and Deno would load
-// its copy of Node's library for nothing. Pyodide looks when it is imported, so this comes first.
+// its copy of Node's library for nothing.
 import { deno } from "./runtime.ts";
 
 const buffers: ArrayBuffer[] = [];
@@ -16,8 +16,11 @@ const shell = {
   window: {},
 };
 
-Reflect.deleteProperty(globalThis, "process");
-Object.assign(globalThis, shell);
+/** Before Pyodide is imported, which is when it looks. */
+export function enterShell(): void {
+  Reflect.deleteProperty(globalThis, "process");
+  Object.assign(globalThis, shell);
+}
 
 /** Once Pyodide has started. It has copied what it read, and a garbage collection may be a long way off. */
 export function leaveShell(): void {
