@@ -1,3 +1,4 @@
+import { createHmac } from "node:crypto";
 import { join } from "node:path";
 import { Ajv } from "ajv";
 import { beforeAll, expect, test } from "vitest";
@@ -283,6 +284,39 @@ test("a table gains columns, and keeps those that it has", async () => {
   expect(kinds(await apply(ci, table("a", "b")))).toEqual(["update"]);
   for (const definitions of [table("a"), table("b", "a"), [{ type: "table", slug: "deals" }]])
     await ci.refused("invalid_input", "config.apply", { definitions });
+});
+
+test("a value of any shape in a field that names a definition is a mistake, never a fault", async () => {
+  const { ci } = await newcomer(server);
+  for (const odd of [{ toString: 1 }, "\0", [[]], 2n ** 64n]) {
+    const definitions = [odd, "secret", "tool", "skill", "automation"].map((type) => ({ type, slug: odd, name: odd }));
+    await ci.refused("invalid_input", "config.apply", { definitions });
+  }
+});
+
+test("after a transfer the files still fit, and a webhook keeps its address and its key", async () => {
+  const [leaver, heir] = await Promise.all([newcomer(server), newcomer(server)]);
+  const hooked = (slug, secret) =>
+    automation([{ tool: "date_time" }], { slug, trigger: { type: "webhook", hmac: { secret, template: "{body}" } } });
+  const definitions = [
+    { type: "secret", name: "HOOK", hosts: ["sender.example"] },
+    hooked("named", { secret: "HOOK" }),
+    hooked("typed", "the-hook-key"),
+  ];
+  await apply(leaver.ci, definitions, { secrets: { HOOK: "the-hook-key" } });
+  const [files, { items }] = [await exported(leaver.ci), await leaver.person.ok("automations.list")];
+  await server.person.ok("users.transfer", { from: leaver.person.email, to: heir.person.email });
+
+  expect(kinds(await apply(heir.ci, files))).toEqual(Array(4).fill("none"));
+  const statuses = [];
+  for (const { id, webhook_url } of items) {
+    await heir.person.ok("automations.activate", { automation: id });
+    for (const key of ["the-hook-key", "another-key"]) {
+      const headers = { "x-signature": createHmac("sha256", key).update("{}").digest("hex") };
+      statuses.push((await fetch(webhook_url, { method: "POST", body: "{}", headers })).status);
+    }
+  }
+  expect(statuses).toEqual([202, 401, 202, 401]);
 });
 
 test("every mistake is named by its file and line, and nothing changes", async () => {

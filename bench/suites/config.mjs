@@ -63,7 +63,11 @@ export default async function config({ upstream, report }) {
       }
       const cpu = server.cpuMs();
       const [ms] = await Promise.all([timed(run).finally(() => (busy = false)), watch()]);
-      report(`${count}: ${name}`, { ms: round(ms), serverCpuMs: server.cpuMs() - cpu, slowestSmallCall: round(longest) });
+      report(`${count}: ${name}`, {
+        ms: round(ms),
+        serverCpuMs: server.cpuMs() - cpu,
+        slowestSmallCall: round(longest),
+      });
     }
     write("First");
     await measure("apply, all new", ["apply", typed], `${count} created`);

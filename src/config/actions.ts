@@ -30,10 +30,14 @@ export const configActions = [
     access: "manage",
     readOnly: true,
     input: z.strictObject({}),
-    output: z.object({ definitions, schemas: z.record(z.string(), jsonObject).describe("For editors, by type.") }),
+    output: z.object({
+      definitions,
+      warnings: z.array(z.string()).describe("Text that looks like a credential, and is exported as it is."),
+      schemas: z.record(z.string(), jsonObject).describe("For editors, by type."),
+    }),
     example: {},
     handler: async (_, request, services: ConfigServices) => ({
-      definitions: await exportAll(await Draft.open<ConfigServices>(request, services)),
+      ...(await exportAll(await Draft.open<ConfigServices>(request, services))),
       schemas: fileSchemas(),
     }),
   }),
@@ -53,15 +57,14 @@ export const configActions = [
     example: { definitions: [{ type: "table", slug: "deals" }], dry_run: true },
     async handler({ definitions, secrets: values, dry_run }, request, services: ConfigServices) {
       const draft = await Draft.open<ConfigServices>(request, services);
-      const secrets = await services.vault.secrets(request.caller.userId);
-      for (const [name, value] of Object.entries(values)) draft.once(givenValues).set(name, secrets.hide(value));
-      const scrub = <T>(value: T) => secrets.scrub(value).value;
-      const steps = await plan(definitions, draft, scrub);
+      for (const [name, value] of Object.entries(values)) draft.once(givenValues).set(name, value);
+      const steps = await plan(definitions, draft);
+      const secrets = await services.vault.secrets(draft.userId);
       if (!dry_run) await save(steps, draft);
       const breathe = pace();
       const changes: ChangeView[] = [];
       for (const { index, type, name, change, before, after, notes = [] } of steps) {
-        changes[index] = { type, name, change, ...scrub({ before, after, notes }) };
+        changes[index] = { type, name, change, ...secrets.scrub({ before, after, notes }).value };
         await breathe();
       }
       return { dry_run, changes };

@@ -1,5 +1,6 @@
 import { type Issue, invalidField, type PalancaError } from "../core/errors.ts";
-import { isObject, type JsonObject, valueAt } from "../core/json.ts";
+import { slug as slugField } from "../core/fields.ts";
+import { isObject, type JsonObject, toText, valueAt } from "../core/json.ts";
 import { didYouMean } from "../core/suggest.ts";
 import { audit } from "../db/database.ts";
 import type { Work } from "../db/tables.ts";
@@ -21,7 +22,7 @@ function rank({ type, kind }: JsonObject): number {
 
 function typeOf({ type }: JsonObject): TypeName {
   if (isTypeName(type)) return type;
-  throw invalidField("type", `must be one of ${TYPES.join(", ")}`, didYouMean(String(type), TYPES).trim() || undefined);
+  throw invalidField("type", `must be one of ${TYPES.join(", ")}`, didYouMean(toText(type), TYPES).trim() || undefined);
 }
 
 /** A field that is left empty in YAML is null, and means the same as one that is left out. */
@@ -41,53 +42,61 @@ function withoutUnknown(definition: JsonObject, error: unknown): JsonObject | un
   return copy;
 }
 
-/** Checks every definition against the server and the others, and refuses with all the mistakes. Saves nothing. */
-export async function plan(definitions: JsonObject[], draft: ConfigDraft, scrub: <T>(value: T) => T) {
-  const breathe = pace();
-  const mistakes = new Mistakes();
-  const steps: Planned[] = [];
-  const claimed = new Map<string, number>();
+/** Checks definitions against the server and against each other. Saves nothing. */
+class Planner {
+  readonly mistakes = new Mistakes();
+  readonly steps: Planned[] = [];
+  /** The index of the first definition with each type and name. */
+  readonly #claimed = new Map<string, number>();
 
-  function claim(type: TypeName, name: string, index: number): void {
-    const first = claimed.get(`${type} ${name}`) ?? index;
-    if (name) claimed.set(`${type} ${name}`, first);
-    if (first === index) return;
-    const message = `the ${type} "${name}" is also defined at definitions.${first}`;
-    throw invalidField(
-      type === "secret" ? "name" : "slug",
-      message,
-      "Keep one of them, or give each a slug of its own.",
-    );
-  }
+  constructor(private readonly draft: ConfigDraft) {}
 
-  async function check(definition: JsonObject, index: number, isFirstTry = true): Promise<void> {
+  async check(definition: JsonObject, index: number, isFirstTry = true): Promise<void> {
     try {
       const type = typeOf(definition);
-      if (type !== "automation" || definition.slug) claim(type, nameOf(definition), index);
-      const step = await CONFIG_TYPES[type].plan(fieldsOf(definition), draft);
-      claim(type, step.name, index);
-      steps.push({ ...step, type, index });
+      // An automation or a skill may leave its slug to be worked out.
+      if (type !== "automation" || definition.slug) this.#claim(type, nameOf(definition), index);
+      const step = await CONFIG_TYPES[type].plan(fieldsOf(definition), this.draft);
+      this.#claim(type, step.name, index);
+      this.steps.push({ ...step, type, index });
     } catch (error) {
-      mistakes.add(index, error);
+      this.mistakes.add(index, error);
       const mended = isFirstTry && withoutUnknown(definition, error);
-      if (mended) return check(mended, index, false);
-      // What refers to it is not wrong for that.
-      const [kind, slug] = [String(definition.type), nameOf(definition)];
-      if (!(await draft.services.definitions.find({ name: kind }, draft.userId, slug)))
-        draft.stage(kind, unsaved({ slug }, draft.request.caller));
+      await (mended ? this.check(mended, index, false) : this.#standIn(definition));
     }
   }
 
-  if (definitions.some(({ type, name }) => type === "secret" && !draft.keyring.named.has(String(name))))
+  #claim(type: TypeName, name: string, index: number): void {
+    const first = this.#claimed.get(`${type} ${name}`) ?? index;
+    if (name) this.#claimed.set(`${type} ${name}`, first);
+    if (first === index) return;
+    const message = `the ${type} "${name}" is also defined at definitions.${first}`;
+    throw invalidField(type === "secret" ? "name" : "slug", message, "Keep one of them, or tell them apart.");
+  }
+
+  /** What refers to a definition with a mistake is not wrong for that. */
+  async #standIn({ type, slug: given }: JsonObject): Promise<void> {
+    const { services, userId, request } = this.draft;
+    const slug = slugField.safeParse(given).data;
+    if (slug && isTypeName(type) && !(await services.definitions.find({ name: type }, userId, slug)))
+      this.draft.stage(type, unsaved({ slug }, request.caller));
+  }
+}
+
+/** What applying these definitions comes to, or a refusal with all of their mistakes. */
+export async function plan(definitions: JsonObject[], draft: ConfigDraft): Promise<Planned[]> {
+  const breathe = pace();
+  const planner = new Planner(draft);
+  if (definitions.some(({ type, name }) => type === "secret" && !draft.keyring.named.has(toText(name))))
     await nameAllLiterals(draft);
   for (const [index, definition] of [...definitions.entries()].sort(([, a], [, b]) => rank(a) - rank(b))) {
-    if (mistakes.isFull) break;
-    await check(definition, index);
+    if (planner.mistakes.isFull) break;
+    await planner.check(definition, index);
     await breathe();
   }
-  mistakes.refuse(scrub);
-  await noteActiveUsers(steps, draft);
-  return steps;
+  planner.mistakes.refuse(await draft.services.vault.secrets(draft.userId));
+  await noteActiveUsers(planner.steps, draft);
+  return planner.steps;
 }
 
 /** Saves all of the steps or none, each with its entry in the audit log. */

@@ -1,4 +1,4 @@
-import type { JsonObject } from "../core/json.ts";
+import { type JsonObject, toText } from "../core/json.ts";
 
 // What the server and the command line agree on. It imports nothing heavy.
 
@@ -21,7 +21,7 @@ export const isTypeName = (value: unknown): value is TypeName => TYPES.includes(
 
 /** The name that a definition gives itself, which is unique in its type. */
 export function nameOf({ type, slug, name }: JsonObject): string {
-  return type === "mail" ? type : String(slug ?? name ?? "");
+  return type === "mail" ? type : toText(slug ?? name ?? "");
 }
 
 /** The variable from which `palanca apply` takes a secret's value. */

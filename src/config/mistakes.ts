@@ -1,5 +1,6 @@
 import { type ErrorCode, type Issue, PalancaError, summarise } from "../core/errors.ts";
 import type { JsonObject } from "../core/json.ts";
+import type { Secrets } from "../secrets/secrets.ts";
 
 const MOST_MISTAKES = 100;
 
@@ -42,8 +43,9 @@ export class Mistakes {
   }
 
   /** The refusal has the code that all the mistakes share, if they share one. */
-  refuse(scrub: <T>(value: T) => T): void {
-    const issues = scrub(this.#all.toSorted((a, b) => a.index - b.index).map(({ index: _, ...mistake }) => mistake));
+  refuse(secrets: Secrets): void {
+    const inOrder = this.#all.toSorted((a, b) => a.index - b.index).map(({ index: _, ...mistake }) => mistake);
+    const issues = secrets.scrub(inOrder).value;
     const [first] = issues;
     if (!first) return;
     const code = issues.every(({ code }) => code === first.code) ? first.code : "invalid_input";

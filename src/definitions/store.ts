@@ -8,6 +8,7 @@ import { withArticle } from "../core/text.ts";
 import type { Database } from "../db/database.ts";
 import { dropLinks, refuseIfLinked, secretLink, setLinks } from "../db/links.ts";
 import { page } from "../db/page.ts";
+import { prepared, preparedInsert } from "../db/prepared.ts";
 import type { Queries, Tables } from "../db/tables.ts";
 import { saveVersion } from "../db/versions.ts";
 import { namedIn, sealedIn } from "../secrets/slots.ts";
@@ -18,7 +19,7 @@ export const BUILT_IN = "palanca";
 
 type Named<B extends Body> = Pick<Kind<B>, "name"> & Partial<Pick<Kind<B>, "schema">>;
 
-function toStored<B extends Body>(row: Omit<Selectable<Tables["definitions"]>, "seq">): Stored<B> {
+function toStored<B extends Body>(row: Row): Stored<B> {
   return {
     id: row.id,
     ownerId: row.owner_id,
@@ -30,13 +31,38 @@ function toStored<B extends Body>(row: Omit<Selectable<Tables["definitions"]>, "
   };
 }
 
-async function nextId(tx: Queries, kind: string): Promise<string> {
-  const counter = await tx
+type Row = Omit<Selectable<Tables["definitions"]>, "seq">;
+
+// An apply writes thousands of definitions in one transaction, for which all other writes wait.
+
+const countOne = prepared((db, { kind }: { kind: string }) =>
+  db
     .updateTable("counters")
     .set((row) => ({ value: row("value", "+", 1) }))
     .where("name", "=", kind)
-    .returning("value")
-    .executeTakeFirst();
+    .returning("value"),
+);
+
+const holdersOf = prepared((db, { kind, slug, ownerId }: { kind: string; slug: string; ownerId: string }) => {
+  const of = db.selectFrom("definitions").select(["id", "owner_id", "shared"]);
+  const named = of.where("kind", "=", kind).where("slug", "=", slug);
+  return named.where("owner_id", "=", ownerId).unionAll(named.where((row) => row("shared", "=", row.lit(1))));
+});
+
+const insertRow = preparedInsert<Row>("definitions");
+
+const updateRow = prepared((db, row: Row & { former: number }) => {
+  const { slug, shared, trusted, version, sealed, updated_at, body } = row;
+  return db
+    .updateTable("definitions")
+    .set({ slug, shared, trusted, version, sealed, updated_at, body })
+    .where("id", "=", row.id)
+    .where("owner_id", "=", row.owner_id)
+    .where("version", "=", row.former);
+});
+
+async function nextId(tx: Queries, kind: string): Promise<string> {
+  const [counter] = (await countOne(tx, { kind })).rows;
   return counter ? String(counter.value) : newId();
 }
 
@@ -128,13 +154,9 @@ export class Definitions {
   }
 
   async refuseTakenSlug(tx: Queries, kind: string, ownerId: string, { slug, shared }: Body, id?: string) {
-    const of = tx
-      .selectFrom("definitions")
-      .select(["id", "owner_id"])
-      .where("kind", "=", kind)
-      .where("slug", "=", slug);
-    const own = await of.where("owner_id", "=", ownerId).executeTakeFirst();
-    const common = await of.where((row) => row("shared", "=", row.lit(1))).executeTakeFirst();
+    const { rows } = await holdersOf(tx, { kind, slug, ownerId });
+    const own = rows.find((row) => row.owner_id === ownerId);
+    const common = rows.find((row) => row.shared);
     const taken = (message: string) =>
       new PalancaError("conflict", message, `Choose another slug, or change the existing one with ${kind}s.update.`);
     if (own && own.id !== id) throw taken(`There is already ${withArticle(kind)} with the slug "${slug}".`);
@@ -177,15 +199,9 @@ export class Definitions {
       updated_at: Date.now(),
       body: text,
     } as const;
-    if (existing) {
-      const { numUpdatedRows } = await tx
-        .updateTable("definitions")
-        .set(row)
-        .where("id", "=", row.id)
-        .where("version", "=", existing.version)
-        .executeTakeFirst();
-      if (!numUpdatedRows) throw changedMeanwhile(kind.name);
-    } else await tx.insertInto("definitions").values(row).execute();
+    if (!existing) await insertRow(tx, row);
+    else if (!(await updateRow(tx, { ...row, former: existing.version })).numAffectedRows)
+      throw changedMeanwhile(kind.name);
     await saveVersion(tx, row.id, row.version, author.userId, text);
     await setLinks(tx, { id: row.id, ownerId, kind: kind.name, name: body.slug }, [
       ...(kind.references?.(body) ?? []).map(({ path }) => String(valueAt(body, path))),

@@ -1,15 +1,17 @@
+import { existsSync } from "node:fs";
 import { structuredPatch } from "diff";
 import type { ChangeView } from "../../config/actions.ts";
 import { toJson } from "../../core/json.ts";
 import { Failure } from "../failure.ts";
 import { printable } from "../present.ts";
-import { isExport } from "./manifest.ts";
+import { withProgress } from "../progress.ts";
+import { isExport, readManifest } from "./manifest.ts";
 import { readSources } from "./sources.ts";
 import { counted, submit } from "./submit.ts";
 import { toYaml } from "./yaml.ts";
 
 const MOST_EDITS = 2000;
-const MOST_SKIPPED = 10;
+const MOST_NAMED = 10;
 
 function diffOf({ before, after }: ChangeView): string[] {
   const [old, next] = [before, after].map((side) => (side ? toYaml(side) : "")) as [string, string];
@@ -40,17 +42,23 @@ function summary(changes: ChangeView[], dryRun: boolean | undefined): string {
     : `Applied: ${count("create")} created, ${count("update")} updated, ${count("none")} unchanged.`;
 }
 
+function tell(about: string, paths: string[]): void {
+  const more = paths.length > MOST_NAMED ? ` and ${paths.length - MOST_NAMED} more` : "";
+  if (paths.length) console.error(printable(`${about}: ${paths.slice(0, MOST_NAMED).join(", ")}${more}.`));
+}
+
 export async function apply(paths: string[], { dryRun, json }: { dryRun?: boolean; json?: boolean }): Promise<void> {
   const { sources, skipped } = readSources(paths);
-  if (skipped.length) {
-    const more = skipped.length > MOST_SKIPPED ? ` and ${skipped.length - MOST_SKIPPED} more` : "";
-    console.error(
-      printable(`Skipped, with no definition in them: ${skipped.slice(0, MOST_SKIPPED).join(", ")}${more}.`),
-    );
-  }
+  tell("Skipped, with no definition in them", skipped);
   if (!sources.length && !paths.some(isExport))
     throw new Failure(`${paths.join(", ")} has no definition: YAML or JSON with a type, or a folder with SKILL.md.`);
-  const changes = await submit(sources, { dryRun, withSecrets: true });
+  const changes = await withProgress(dryRun ? "Checking" : "Applying", () =>
+    submit(sources, { dryRun, withSecrets: true }),
+  );
+  const removed = paths
+    .flatMap((path) => [...readManifest(path).keys()])
+    .filter((path) => path.endsWith(".yaml") && !existsSync(path));
+  tell("Exported earlier and gone now. Apply deletes no definition on the server", removed);
   if (json) return console.log(toJson({ dry_run: Boolean(dryRun), changes }, 2));
   const shown = changes.filter(({ change, notes }) => change !== "none" || notes.length);
   console.log(printable([...shown.map(describe), summary(changes, dryRun)].join("\n")));

@@ -7,12 +7,14 @@ import { readBytes } from "../arguments.ts";
 import { callServer } from "../client.ts";
 import { Failure } from "../failure.ts";
 import { printable } from "../present.ts";
+import { withProgress } from "../progress.ts";
 import { Layout, schemaPath } from "./layout.ts";
 import { checksum, MANIFEST, manifestOf, readManifest } from "./manifest.ts";
 import { readSources, type Source } from "./sources.ts";
 import { counted, submit } from "./submit.ts";
 
 const keyOf = (definition: JsonObject) => `${definition.type} ${nameOf(definition)}`;
+const isFile = (path: string) => existsSync(path) && statSync(path).isFile();
 const listed = (lines: string[]) => lines.map((line) => `\n  ${line}`).join("");
 
 /** What each of the user's own sources defines, as `type name`, going by the fields alone. */
@@ -85,7 +87,7 @@ function write(folder: string, files: Map<string, Buffer>, stale: string[]): voi
 
 export async function exportTo(folder: string, { force }: { force?: boolean }): Promise<void> {
   if (existsSync(folder) && !statSync(folder).isDirectory()) throw new Failure(`${folder} is a file. Name a folder.`);
-  const answer = await callServer("config.export", {});
+  const answer = await withProgress("Exporting", () => callServer("config.export", {}));
   const definitions = answer.definitions as JsonObject[];
   const onServer = new Set(definitions.map(keyOf));
 
@@ -108,7 +110,7 @@ export async function exportTo(folder: string, { force }: { force?: boolean }): 
   const replaced = new Set([...gone].flatMap((source) => source.files));
   const keptFiles = new Set(kept.flatMap(([source, own]) => (own.length ? source.files : [])));
   const inTheWay = [...targets].filter(
-    (path) => keptFiles.has(path) || (!force && !replaced.has(path) && existsSync(path) && !isOurs(path)),
+    (path) => keptFiles.has(path) || (!force && !replaced.has(path) && isFile(path) && !isOurs(path)),
   );
   if (inTheWay.length)
     throw new Failure(`Files of yours are where definitions go:${listed(inTheWay)}\nNothing was exported. Move them.`);
@@ -133,5 +135,6 @@ export async function exportTo(folder: string, { force }: { force?: boolean }): 
     kept.length && `Kept ${counted(kept.length, "file")} that you wrote or edited.`,
     unapplied.length && `Not on the server:${listed(unapplied)}`,
   ];
+  for (const warning of answer.warnings as string[]) console.error(printable(`Before you commit: ${warning}`));
   console.log(printable(report.filter(Boolean).join("\n")));
 }

@@ -1,5 +1,18 @@
-import { Document, isAlias, isMap, isNode, isScalar, isSeq, LineCounter, parseAllDocuments, Scalar, visit } from "yaml";
+import {
+  Document,
+  isAlias,
+  isMap,
+  isNode,
+  isPair,
+  isScalar,
+  isSeq,
+  LineCounter,
+  parseAllDocuments,
+  Scalar,
+  visit,
+} from "yaml";
 import { messageOf } from "../../core/errors.ts";
+import { isDeeperThan } from "../../core/json.ts";
 
 /** Text that a block scalar holds exactly, and that no editor changes by trimming lines. */
 const fitsBlock = (text: string) =>
@@ -51,13 +64,24 @@ function locate(document: Document, root: unknown, lines: LineCounter): Located[
   };
 }
 
-/** Keeps long integers whole, and as text what only looks like a number: a postcode such as 01234, or `.inf`. */
-function settleNumber(node: Scalar): void {
+/** Whether a scalar is the value of a header, a query entry or the like, which is sent as text. */
+function isSentAsText(path: readonly unknown[]): boolean {
+  const [list, field] = path.filter(isPair).map(({ key }) => String(key));
+  return field === "value" && /^(headers|query|cookies|path_params)$/.test(list ?? "");
+}
+
+/** Keeps long integers whole, and as text what only looks like a number: a postcode such as 01234, or version 2.10. */
+function settleNumber(node: Scalar, path: readonly unknown[]): void {
   const { value, source = "" } = node;
   if (typeof value !== "bigint" && typeof value !== "number") return;
-  if (/^(\+|-?0\d)/.test(source) || (typeof value === "number" && !Number.isFinite(value))) node.value = source;
+  const isOdd = /^(\+|-?0\d)/.test(source) || (typeof value === "number" && !Number.isFinite(value));
+  if (isOdd || (source !== String(value) && isSentAsText(path))) node.value = source;
   else if (Number.isSafeInteger(Number(value))) node.value = Number(value);
 }
+
+const READING = { schema: "core", merge: true, intAsBigInt: true, prettyErrors: false, resolveKnownTags: false };
+const MOST_ALIASES = 50_000;
+const DEEPEST = 200;
 
 const HINTS: Record<string, string> = {
   BLOCK_AS_IMPLICIT_KEY: 'Put text that has ": " in it in quotes, and check the indentation.',
@@ -66,42 +90,54 @@ const HINTS: Record<string, string> = {
   TAG_RESOLVE_FAILED: "Put text that starts with ! in quotes.",
 };
 
+type Complain = (offset: number | undefined, message: string, hint?: string) => void;
+
+/** Settles the numbers of a document, and complains of what YAML allows and a user cannot have meant. */
+function review(document: Document, complain: Complain): void {
+  const anchors = new Set<string | undefined>();
+  visit(document, {
+    Value(_, node, path) {
+      anchors.add(node.anchor);
+      if (isScalar(node)) settleNumber(node, path);
+    },
+    Alias(_, { source, range }) {
+      if (!anchors.has(source))
+        complain(range?.[0], "this alias has no anchor", "Put text that starts with * in quotes.");
+    },
+    Pair(_, { key }) {
+      if (isMap(key) || isSeq(key))
+        complain(key.range?.[0], "a field's name must be text", 'Put a template in quotes: "{{ item }}".');
+    },
+  });
+}
+
+function valueOfDocument(document: Document): unknown {
+  const value = document.toJS({ maxAliasCount: MOST_ALIASES });
+  if (isDeeperThan(value, DEEPEST)) throw new Error("it is nested too deeply, or an alias is inside its own anchor");
+  return value;
+}
+
 /** Reads YAML, and so JSON too. Each document is a value, and so is each item of a document that is a list. */
 export function fromYaml(text: string): { values: Located[]; problems: Problem[] } {
   const lines = new LineCounter();
-  const options = { lineCounter: lines, schema: "core", merge: true, intAsBigInt: true, prettyErrors: false };
   const values: Located[] = [];
   const problems: Problem[] = [];
-  const complain = (offset: number | undefined, message: string, hint?: string) =>
+  const complain: Complain = (offset, message, hint) =>
     problems.push({ line: lines.linePos(offset ?? 0).line, message, hint });
-  for (const document of parseAllDocuments(text, { ...options, resolveKnownTags: false })) {
+  for (const document of parseAllDocuments(text, { ...READING, lineCounter: lines })) {
     const known = problems.length;
     // What follows a syntax error is mostly its echo.
     const error = document.errors[0] ?? document.warnings.find(({ code }) => code === "TAG_RESOLVE_FAILED");
-    if (error) {
-      complain(error.pos[0], `not valid YAML: ${error.message}`, HINTS[error.code]);
-      continue;
-    }
-    visit(document, {
-      Scalar: (_, node) => settleNumber(node),
-      Alias(_, node) {
-        if (!node.resolve(document))
-          complain(node.range?.[0], "this alias has no anchor", "Put text that starts with * in quotes.");
-      },
-      Pair(_, { key }) {
-        if (isMap(key) || isSeq(key))
-          complain(key.range?.[0], "a field's name must be text", 'Put a template in quotes: "{{ item }}".');
-      },
-    });
+    if (error) complain(error.pos[0], `not valid YAML: ${error.message}`, HINTS[error.code]);
+    else review(document, complain);
     const { contents } = document;
     if (problems.length > known || !contents) continue;
-    for (const node of isSeq(contents) ? contents.items : [contents]) {
-      try {
-        const value = node.toJS(document, { maxAliasCount: 10_000 });
-        if (value !== null) values.push({ value, lineOf: locate(document, node, lines) });
-      } catch (error) {
-        complain(node.range[0], `not valid YAML: ${messageOf(error)}`);
-      }
+    try {
+      const nodes = isSeq(contents) ? contents.items : [contents];
+      for (const [index, value] of [valueOfDocument(document)].flat().entries())
+        if (value !== null) values.push({ value, lineOf: locate(document, nodes[index], lines) });
+    } catch (error) {
+      complain(contents.range[0], `not valid YAML: ${messageOf(error)}`);
     }
   }
   return { values, problems };

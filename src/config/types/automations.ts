@@ -4,7 +4,7 @@ import { type Design, design, referencesOf, secretsOf, trigger } from "../../aut
 import type { Automations } from "../../automations/store.ts";
 import { automationUrl } from "../../automations/view.ts";
 import { slug as slugField } from "../../core/fields.ts";
-import { valueAt } from "../../core/json.ts";
+import { toText, valueAt } from "../../core/json.ts";
 import { validate } from "../../core/validate.ts";
 import type { Queries } from "../../db/tables.ts";
 import { changedMeanwhile } from "../../definitions/store.ts";
@@ -57,7 +57,7 @@ export const automationType: ConfigType<Services> = {
   async plan({ slug: typed, ...given }, draft) {
     const { request, services } = draft;
     const { bySlug, slugsByName } = await draft.once(ownAutomations);
-    const name = String(given.name);
+    const name = toText(given.name);
     const slug = validate(identity, { slug: typed }).slug ?? slugsByName.get(name) ?? slugFromName(name);
     const { row, pinned, design: previous } = bySlug.get(slug) ?? {};
     const before = previous && (await forms(slug, previous, draft));

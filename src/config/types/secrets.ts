@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import { invalidField } from "../../core/errors.ts";
+import { toText } from "../../core/json.ts";
 import { validate } from "../../core/validate.ts";
 import { secretInput, writeSecret } from "../../secrets/actions.ts";
 import type { ConfigType } from "../draft.ts";
@@ -19,7 +20,7 @@ export const secretType: ConfigType<unknown> = {
   },
   async plan(given, draft) {
     if ("value" in given) {
-      const hint = `Remove it, and give it in the variable ${secretVariable(String(given.name))}.`;
+      const hint = `Remove it, and give it in the variable ${secretVariable(toText(given.name))}.`;
       throw invalidField("value", "a secret's value does not belong in a file", hint);
     }
     const { name, hosts } = validate(secretFile, given);

@@ -1,3 +1,4 @@
+import { slug as slugField } from "../../core/fields.ts";
 import { type JsonObject, valueAt } from "../../core/json.ts";
 import { validate } from "../../core/validate.ts";
 import { requirementsIn, slugFor } from "../../skills/import.ts";
@@ -57,7 +58,7 @@ class SkillType extends StoredType<SkillBody, Services> {
     const manual = bytesOf(given, SKILL_MD);
     const isAlone = given.slug === undefined && typeof folder === "string" && manual;
     const slug = isAlone ? await slugFor(new Map([[SKILL_MD, manual]]), folder) : given.slug;
-    const existing = await this.own(String(slug), draft);
+    const existing = await this.own(slugField.safeParse(slug).data ?? "", draft);
     const kept = isAlone ? existing?.body : { lock: existing?.body.lock };
     const packages = requirementsIn(bytesOf(given, REQUIREMENTS));
     const body = validate(skill, { ...kept, ...(packages && { packages }), ...given, slug });

@@ -1,0 +1,150 @@
+import { appendFileSync, rmSync } from "node:fs";
+import { join } from "node:path";
+import fc from "fast-check";
+import { beforeAll, expect, test } from "vitest";
+import { oddJson, oddText } from "./config-strings.ts";
+import { contentsOf, folderWith, newcomer } from "./config-support.ts";
+import { designOf } from "./support/define.ts";
+import { scratchFolder, startServer } from "./support/server.ts";
+
+let server;
+beforeAll(async () => {
+  server = await startServer();
+});
+
+const toolYaml = (slug, more = "") => `type: tool\nkind: http\nslug: ${slug}\nurl: https://example.com/\n${more}`;
+const addTool = (person, slug) => person.ok("tools.create", { kind: "http", slug, url: "https://example.com/" });
+const definitionsIn = (folder) => Object.keys(contentsOf(folder)).filter((path) => !path.startsWith(".palanca"));
+const exported = async (ci) => (await ci.ok("config.export")).definitions;
+
+test("odd text and long integers come through export and apply as they were", async () => {
+  const [from, to] = await Promise.all([newcomer(server), newcomer(server)]);
+  const samples = fc.sample(fc.tuple(oddText, oddText, oddJson), { seed: 9, numRuns: 40 });
+  const definitions = samples.flatMap(([name, text, value], index) => [
+    { type: "agent", slug: `a${index}`, name, instructions: text, model: { provider: "no", name: "007" } },
+    {
+      type: "tool",
+      kind: "http",
+      slug: `1e${index}`,
+      url: "https://example.com/",
+      description: text,
+      parameters: { examples: [value] },
+    },
+    {
+      type: "automation",
+      ...designOf([{ tool: `1e${index}` }], { name: name || "-", description: text, slug: `null-${index}` }),
+    },
+  ]);
+  definitions.push({
+    type: "provider",
+    slug: "no",
+    provider_type: "openai_compatible",
+    base_url: "https://example.com",
+  });
+  await from.ci.ok("config.apply", { definitions });
+  for (const [name] of samples)
+    await from.person.ok("automations.create", designOf([{ tool: "delay" }], { name: name || "-" }));
+
+  const [first, second] = [scratchFolder(), scratchFolder()];
+  await from.cli(["export", first]);
+  await to.cli(["apply", first]);
+  await to.cli(["export", second]);
+  expect(contentsOf(second)).toEqual(contentsOf(first));
+  const arrived = await exported(to.ci);
+  expect(arrived).toEqual(await exported(from.ci));
+  for (const { type, slug, ...fields } of definitions)
+    expect(arrived.find((one) => one.type === type && one.slug === slug)).toMatchObject(fields);
+});
+
+test("a repository's other files are passed over, and files apply as people save them", async () => {
+  const { ci, cli, fails } = await newcomer(server);
+  const folder = folderWith({
+    "README.md": "type: tool\nslug: readme\n",
+    ".github/workflows/ci.yml": "type: tool\nslug: hidden\n",
+    "docker-compose.yml": "services:\n  db:\n    ports: !reset []\n",
+    "azure-pipelines.yml": "name: CI\ntrigger: [main]\nsteps:\n  - script: make\n",
+    "package.json": '{ "name": "x", "type": "module" }',
+    "chart.yaml": "{{- if .Values.on }}\nhosts: [\n",
+    "windows.YML":
+      `\ufeff${toolYaml("a", "title:\ndescription: |\n  One\n  Two\n---\n")}${toolYaml("b")}---\n`.replaceAll(
+        "\n",
+        "\r\n",
+      ),
+    "list.json": '[{"type": "table", "slug": "c"}, {"slug": "d", "type": "openai", "base_url": "https://example.com"}]',
+    "any/PDF Tools/SKILL.md": "---\ndescription: Reads PDFs.\n---\n",
+    "any/PDF Tools/.env": "KEY=left-out",
+  });
+  const output = (await cli(["apply", folder])).replaceAll(`${folder}/`, "");
+  expect(output).toContain("in them: azure-pipelines.yml, chart.yaml, docker-compose.yml, package.json.");
+  const all = await exported(ci);
+  expect(all.map(({ type, slug }) => `${type} ${slug}`)).toEqual([
+    "provider d",
+    "table c",
+    "tool a",
+    "tool b",
+    "skill pdf-tools",
+  ]);
+  expect([all[2].description, Object.keys(all[4].files)]).toEqual(["One\nTwo\n", ["SKILL.md"]]);
+
+  folderWith(
+    { "utf16.yaml": Buffer.from(`\ufeff${toolYaml("e")}`, "utf16le"), "s.yaml": "type: skill\nslug: s\n" },
+    folder,
+  );
+  expect(await fails(["apply", folder])).toMatch(
+    /s.yaml:1: the skill's folder .* does not exist\n.*utf16.yaml.*Save it as UTF-8/,
+  );
+  expect(await fails(["apply", folderWith({ "a.txt": "" })])).toContain("has no definition");
+});
+
+test("apply shows what changes, down to the lines of a skill's files", async () => {
+  const { cli, person } = await newcomer(server);
+  const skill = { "s/SKILL.md": "---\nname: s\n---\n", "s/main.py": "a = 1\nb = 1\n" };
+  const folder = folderWith({ "a.yaml": toolYaml("a", "title: Old\n"), "s.yaml": "type: skill\nslug: s\n", ...skill });
+  expect(await cli(["apply", folder])).toMatch(/^Create tool a\n\+ slug: a\n.*Applied: 2 created, 0 updated/s);
+  folderWith({ "a.yaml": toolYaml("a", "title: New\n"), "s/main.py": "a = 1\nb = 2\n" }, folder);
+  const output = await cli(["apply", folder, "--dry-run"]);
+  expect(output.match(/^[-+U].*/gm)).toEqual([
+    "Update tool a",
+    "- title: Old",
+    "+ title: New",
+    "Update skill s",
+    "-     b = 1",
+    "+     b = 2",
+  ]);
+  expect(await person.ok("tools.get", { tool: "a" })).toMatchObject({ title: "Old", version: 1 });
+});
+
+test("a second export removes what the server no longer has, and nothing that a person wrote", async () => {
+  const { person, cli, fails } = await newcomer(server);
+  for (const slug of ["commented", "deleted", "edited", "mine", "plain"]) await addTool(person, slug);
+  await person.ok("skills.create", { slug: "gone", files: { "lib/a.py": "" } });
+  const own = {
+    "README.md": "Ours",
+    "mine.yaml": `# Ours\n${toolYaml("mine")}`,
+    "tools/draft.yaml": toolYaml("draft"),
+  };
+  const folder = folderWith(own);
+  expect(await cli(["export", folder])).toMatch(/Not on the server:\n.*draft.yaml: tool draft/);
+
+  appendFileSync(join(folder, "tools/commented.yaml"), "# Worth keeping\n");
+  appendFileSync(join(folder, "tools/edited.yaml"), "title: Not applied\n");
+  await person.ok("tools.delete", { tool: "deleted" });
+  await person.ok("skills.delete", { skill: "gone" });
+  await person.ok("tools.update", { tool: "plain", url: "https://example.com/?api_key=k3y9f8a7d6s5" });
+  const before = contentsOf(folder);
+  expect(await fails(["export", folder])).toMatch(/differ from the server:\n.*edited.yaml:2: tool edited\nNothing/);
+  expect(contentsOf(folder)).toEqual(before);
+
+  rmSync(join(folder, "tools/edited.yaml"));
+  expect(await cli(["export", folder])).toContain("tool plain: url seems to hold a credential");
+  const tools = ["commented", "draft", "edited", "plain"].map((slug) => `tools/${slug}.yaml`);
+  expect(definitionsIn(folder)).toEqual(["README.md", "mine.yaml", ...tools]);
+  expect(contentsOf(folder)).toMatchObject({ ...own, "tools/commented.yaml": before["tools/commented.yaml"] });
+  expect(contentsOf(folder)["tools/plain.yaml"]).toContain("api_key=");
+
+  await cli(["export", folder, "--force"]);
+  expect(definitionsIn(folder)).toEqual(["README.md", ...[...tools, "tools/mine.yaml"].sort()]);
+  expect(contentsOf(folder)["tools/commented.yaml"]).not.toContain("Worth keeping");
+  const taken = folderWith({ "tools/plain.yaml": "for: another program" });
+  expect(await fails(["export", taken])).toContain("Files of yours are where definitions go");
+});
