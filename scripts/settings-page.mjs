@@ -1,8 +1,8 @@
 // Writes docs/settings.md from the code. A test fails when the page is out of date: node scripts/settings-page.mjs
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { LIMITS, limitVariable } from "../dist/core/limits.js";
-import { OPTIONS } from "../dist/core/options.js";
+import { LIMITS, limitVariable } from "../build/core/limits.js";
+import { OPTIONS } from "../build/core/options.js";
 
 const code = (text) => (text ? `\`${text}\`` : "");
 const settings = Object.values(OPTIONS).map(

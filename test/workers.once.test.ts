@@ -52,7 +52,7 @@ test("no more workers start than the pool's size, and idle ones go", async () =>
 
 test("a busy worker ends when its server is killed", async () => {
   const script = `
-    const { WorkerPool } = await import("./dist/core/workers.js");
+    const { WorkerPool } = await import("./build/core/workers.js");
     const pool = new WorkerPool({ file: "test/support/worker-tasks.mjs", memoryMb: 32 });
     console.log(await pool.run("pid", null, { timeoutMs: 30000 }));
     pool.run("spin", null, { timeoutMs: 30000 });

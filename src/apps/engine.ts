@@ -1,14 +1,15 @@
 import { randomUUID } from "node:crypto";
 import { readFile } from "node:fs/promises";
 import { createRequire } from "node:module";
+import releaseSync from "@jitl/quickjs-wasmfile-release-sync";
 import {
   newQuickJSWASMModuleFromVariant,
   newVariant,
   type QuickJSContext,
   type QuickJSHandle,
+  type QuickJSSyncVariant,
   type QuickJSWASMModule,
-  RELEASE_SYNC,
-} from "quickjs-emscripten";
+} from "quickjs-emscripten-core";
 import { PalancaError } from "../core/errors.ts";
 import { isObject, type JsonObject } from "../core/json.ts";
 import { lazy } from "../core/lazy.ts";
@@ -25,6 +26,9 @@ declare const WebAssembly: {
   }) => ReturnType<QuickJSWASMModule["getWasmMemory"]> & { grow(pages: number): number };
 };
 
+// The package's types describe its CommonJS build, in which the variant is one level further down.
+const RELEASE_SYNC = releaseSync as unknown as QuickJSSyncVariant;
+
 const PAGE_BYTES = 65_536;
 /** What the engine's build starts with. */
 const INITIAL_PAGES = 256;
@@ -33,8 +37,8 @@ const STACK_BYTES = 512 * 1024;
 const FILE = "script.js";
 
 const compiled = lazy(async () => {
-  const engine = createRequire(import.meta.url).resolve("quickjs-emscripten");
-  return WebAssembly.compile(await readFile(createRequire(engine).resolve("@jitl/quickjs-wasmfile-release-sync/wasm")));
+  const file = createRequire(import.meta.url).resolve("@jitl/quickjs-wasmfile-release-sync/wasm");
+  return WebAssembly.compile(await readFile(file));
 });
 
 /** A value as JavaScript source, in which a long integer is a BigInt. */

@@ -23,10 +23,10 @@ const MALLOC = { MALLOC_MMAP_THRESHOLD_: String(1024 * 1024) };
 
 export const pyodideFile = (name: string) => require.resolve(`pyodide/${name}`);
 
-/** The binary in Deno's package for this platform. The `deno` package's own copy is made by an install script. */
+/** The binary in Deno's package for this platform. Depending on that alone leaves npm no install script to run. */
 function denoBinary(): string {
   const target = `${process.platform}-${process.arch}${process.platform === "linux" ? "-glibc" : ""}`;
-  const manifest = createRequire(require.resolve("deno/package.json")).resolve(`@deno/${target}/package.json`);
+  const manifest = require.resolve(`@deno/${target}/package.json`);
   return join(dirname(manifest), WINDOWS ? "deno.exe" : "deno");
 }
 
