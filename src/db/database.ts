@@ -6,23 +6,23 @@ import { newId } from "../core/ids.ts";
 import { toJson } from "../core/json.ts";
 import type { Backend } from "./backend.ts";
 import { jsonColumn } from "./columns.ts";
+import { preparedInsert } from "./prepared.ts";
 import { Signals } from "./signals.ts";
 import type { Queries, Work } from "./tables.ts";
 
+const insertAudit = preparedInsert("audit");
+
 /** One entry of the audit log. `audited` and `change` write the first; a change to several things adds the others. */
 export async function audit(tx: Queries, { alias, caller, description }: ActionRequest, subject: string) {
-  await tx
-    .insertInto("audit")
-    .values({
-      id: newId(),
-      owner_id: caller.userId,
-      created_at: Date.now(),
-      alias,
-      subject: toJson(subject),
-      token_id: caller.token?.id ?? null,
-      description: jsonColumn(description),
-    })
-    .execute();
+  await insertAudit(tx, {
+    id: newId(),
+    owner_id: caller.userId,
+    created_at: Date.now(),
+    alias,
+    subject: toJson(subject),
+    token_id: caller.token?.id ?? null,
+    description: jsonColumn(description),
+  });
 }
 
 export class Database {

@@ -1,11 +1,14 @@
 import { PalancaError } from "../core/errors.ts";
 import { parseJson, toJson } from "../core/json.ts";
+import { prepared } from "./prepared.ts";
 import type { Queries } from "./tables.ts";
 
 /** Definitions name a secret, which may be set after them, so its link is by name and not by id. */
 export const secretLink = (ownerId: string, name: string) => `${ownerId}/${name}`;
 
 const ROWS_AT_ONCE = 1000;
+
+const deleteLinks = prepared((db, { id }: { id: string }) => db.deleteFrom("links").where("from_id", "=", id));
 
 /** Records everything that `from` refers to, in place of what it referred to before. */
 export async function setLinks(
@@ -20,7 +23,7 @@ export async function setLinks(
 }
 
 export async function dropLinks(tx: Queries, fromId: string): Promise<void> {
-  await tx.deleteFrom("links").where("from_id", "=", fromId).execute();
+  await deleteLinks(tx, { id: fromId });
 }
 
 /** What refers to `id`. Another user's things are counted but not named. */

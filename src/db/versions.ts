@@ -1,12 +1,12 @@
 import { notFound } from "../core/errors.ts";
 import { parseJson } from "../core/json.ts";
+import { preparedInsert } from "./prepared.ts";
 import type { Queries } from "./tables.ts";
 
+const insertVersion = preparedInsert("versions");
+
 export async function saveVersion(tx: Queries, subjectId: string, version: number, authorId: string, body: string) {
-  await tx
-    .insertInto("versions")
-    .values({ subject_id: subjectId, version, author_id: authorId, created_at: Date.now(), body })
-    .execute();
+  await insertVersion(tx, { subject_id: subjectId, version, author_id: authorId, created_at: Date.now(), body });
 }
 
 export async function readVersion<Body>(db: Queries, subjectId: string, version: number): Promise<Body> {
