@@ -3,6 +3,8 @@ import type { Logger } from "pino";
 import type { Catalogue } from "../catalogue/catalogue.ts";
 import { describe } from "../catalogue/describe.ts";
 import { openApi } from "../catalogue/openapi.ts";
+import { TYPES } from "../config/format.ts";
+import { fileSchemas } from "../config/schemas.ts";
 import type { ActionRequest } from "../core/action.ts";
 import { explain } from "../core/errors.ts";
 import { toJson } from "../core/json.ts";
@@ -63,6 +65,8 @@ export function apiRoutes(app: FastifyInstance, { catalogue, identifier, setting
 
   const described = lazy(() => catalogue.actions.map(describe));
   app.get("/api/v1/openapi.json", (_, reply) => sendJson(reply, openApi(described(), settings.url)));
+  for (const name of [...TYPES, "definition"])
+    app.get(`/api/v1/schemas/${name}.json`, (_, reply) => sendJson(reply, fileSchemas()[name]));
   app.get("/api/v1/docs", (_, reply) =>
     reply
       .type("text/html; charset=utf-8")
