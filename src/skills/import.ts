@@ -13,8 +13,6 @@ import { SKILL_MD, type SkillBody, skillFields } from "./schema.ts";
 import { type FileServices, storeFiles } from "./skill-files.ts";
 import { readFrontMatter, slugOf } from "./skill-md.ts";
 
-export { requirementsIn } from "./packages.ts";
-
 const { title, description, shared, packages, secrets, timeout_ms } = skillFields;
 
 export async function slugFor(files: Map<string, Buffer>, folder: string | undefined): Promise<string> {

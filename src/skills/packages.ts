@@ -11,7 +11,9 @@ const HINT = "Correct the file, or give packages.";
 
 const linesOf = (content: Buffer) => new TextDecoder().decode(content).split(/\r\n?|\n/);
 
-export const requirementsIn = (content: Buffer | undefined) =>
+export const mayDeclarePackages = (path: string) => path === REQUIREMENTS || path.endsWith(".py");
+
+const requirementsIn = (content: Buffer | undefined) =>
   content &&
   linesOf(content)
     .map((line) => line.replace(/(^|\s)#.*/s, "").trim())

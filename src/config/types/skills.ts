@@ -1,18 +1,18 @@
 import { slug as slugField } from "../../core/fields.ts";
 import { type JsonObject, valueAt } from "../../core/json.ts";
 import { validate } from "../../core/validate.ts";
-import { requirementsIn, slugFor } from "../../skills/import.ts";
+import { slugFor } from "../../skills/import.ts";
 import { skillKind } from "../../skills/kind.ts";
+import { declaredPackages, mayDeclarePackages } from "../../skills/packages.ts";
 import { SKILL_MD, type SkillBody, type StoredFile, skill } from "../../skills/schema.ts";
 import { type FileServices, isText } from "../../skills/skill-files.ts";
-import type { PackageServices } from "../../tools/python/packages/lock.ts";
+import type { PythonServices } from "../../tools/python/run.ts";
 import type { Draft, Step } from "../draft.ts";
 import { withoutDerived } from "./code.ts";
 import { StoredType } from "./stored.ts";
 
-type Services = FileServices & PackageServices;
+type Services = FileServices & PythonServices;
 
-const REQUIREMENTS = "requirements.txt";
 const LONGEST_COMPARED = 256 * 1024;
 
 function bytesOf(given: JsonObject, path: string): Buffer | undefined {
@@ -37,8 +37,8 @@ async function withChangedFiles(side: JsonObject | undefined, other: JsonObject 
 
 class SkillType extends StoredType<SkillBody, Services> {
   protected override toFile({ files, packages, ...fields }: SkillBody): JsonObject {
-    // Left out, the packages would be those in the skill's requirements.
-    const none = REQUIREMENTS in files ? [] : undefined;
+    // Left out, the packages would be those that the skill's files list.
+    const none = Object.keys(files).some(mayDeclarePackages) ? [] : undefined;
     return { ...withoutDerived(fields), packages: packages?.length ? packages : none, files };
   }
 
@@ -60,7 +60,10 @@ class SkillType extends StoredType<SkillBody, Services> {
     const slug = isAlone ? await slugFor(new Map([[SKILL_MD, manual]]), folder) : given.slug;
     const existing = await this.own(slugField.safeParse(slug).data ?? "", draft);
     const kept = isAlone ? existing?.body : { lock: existing?.body.lock };
-    const packages = requirementsIn(bytesOf(given, REQUIREMENTS));
+    const paths = given.packages ? [] : Object.keys(storedFiles(given)).filter(mayDeclarePackages);
+    const contents = paths.map((path) => [path, bytesOf(given, path)]).filter(([, content]) => content);
+    const files = new Map(contents as [string, Buffer][]);
+    const packages = await declaredPackages(files, draft.request.caller.userId, draft.services.sandbox);
     const body = validate(skill, { ...kept, ...(packages && { packages }), ...given, slug });
     const { before, after, ...step } = await this.planBody(body, existing, draft);
     return {
