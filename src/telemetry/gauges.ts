@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { collectDefaultMetrics, Gauge } from "prom-client";
+import { collectDefaultMetrics, Gauge, register } from "prom-client";
 import { VERSION } from "../core/package.ts";
 import { hasStatus } from "../db/page.ts";
 import type { Queries } from "../db/tables.ts";
@@ -19,6 +19,8 @@ const sandboxes = gauge("sandbox_processes", "Python processes of this process, 
 
 gauge("build_info", "Always 1. The label has the version.", "version").set({ version: VERSION }, 1);
 collectDefaultMetrics({ eventLoopMonitoringPrecision: 20 });
+// Gauges that are named like counters, which Prometheus's own checks refuse. Each has a twin without the suffix.
+for (const name of ["handles", "requests", "resources"]) register.removeSingleMetric(`nodejs_active_${name}_total`);
 
 /** Each query reads a partial index of what is still open, so none grows with the history. */
 async function readBacklog(db: Queries): Promise<boolean> {
