@@ -1,85 +1,116 @@
 import { type Command, Option } from "commander";
-import { PalancaError } from "../core/errors.ts";
-import { type JsonObject, toJson } from "../core/json.ts";
-import { flagOf, fromFlag, readArguments, readBytes, readText } from "./arguments.ts";
-import { callServer, follow } from "./client.ts";
+import type { JsonObject } from "../core/json.ts";
+import { didYouMean } from "../core/suggest.ts";
+import { fromFile, fromFlag, readArguments } from "./arguments.ts";
 import type { CommandSpec, FieldSpec } from "./commands.ts";
 import { Failure } from "./failure.ts";
-import { forPeople } from "./present.ts";
+import { dashed, flagOf } from "./spelling.ts";
 
-function optionFor({ name, types, help, required }: FieldSpec): Option {
-  const isSwitch = types.length === 1 && types[0] === "boolean";
-  const shape =
-    types.includes("object") || !types.length
-      ? "json"
-      : types.includes("array")
-        ? "list"
-        : types.includes("string")
-          ? "text"
-          : "number";
-  return new Option(
-    `${flagOf(name)} ${isSwitch ? "[true|false]" : `<${shape}>`}`,
-    [required && "Required.", help].filter(Boolean).join(" "),
+/** The flags that are the CLI's own, and no field of the action. */
+export interface Manner {
+  json?: boolean;
+  all?: boolean;
+  output?: string;
+  /** The file that `tables import` was given. */
+  path?: string;
+}
+
+export type Perform = (spec: CommandSpec, args: JsonObject, manner: Manner) => Promise<void>;
+
+const isSwitch = ({ types }: FieldSpec) => types.length === 1 && types[0] === "boolean";
+
+const collect = (text: string, earlier: string[] = []) => [...earlier, text];
+
+function shapeOf({ types, ofText }: FieldSpec): string {
+  if (ofText) return "list";
+  if (types.includes("string")) return "text";
+  return types.includes("integer") || types.includes("number") ? "number" : "json";
+}
+
+function optionFor(field: FieldSpec): Option {
+  const { name, help, required, positional } = field;
+  const note = positional
+    ? `The same as <${dashed(name)}>.`
+    : [required && "Required.", help].filter(Boolean).join(" ");
+  return new Option(`${flagOf(name)} ${isSwitch(field) ? "[true|false]" : `<${shapeOf(field)}>`}`, note).argParser(
+    collect,
   );
 }
 
+/** A list's flag may be repeated. Of any other, the last one counts. */
+function valueFor(field: FieldSpec, given: string[] | true): unknown {
+  if (given === true) return true;
+  const values = given.map((text) => fromFlag(field, text));
+  return values.every(Array.isArray) ? values.flat() : values.at(-1);
+}
+
 /** `field=path`: the field's value is the file's content. */
-function readField(pair: string): [string, string] {
+async function readField({ fields }: CommandSpec, pair: string): Promise<JsonObject> {
   const [, name, path] = /^([\w-]+)=(.+)$/.exec(pair) ?? [];
   if (!name || !path) throw new Failure(`--read takes field=path, and got "${pair}".`);
-  return [name.replaceAll("-", "_"), name === "base64" ? readBytes(path).toString("base64") : readText(path)];
+  const field = fields.find((one) => dashed(one.name) === dashed(name));
+  if (field) return { [field.name]: await fromFile(field, path) };
+  throw new Failure(
+    `--read: there is no field "${name}".${didYouMean(
+      name,
+      fields.map((one) => one.name),
+    )}`,
+  );
 }
 
-async function run({ alias, fields }: CommandSpec, args: JsonObject, json: boolean): Promise<void> {
-  try {
-    // Without --wait-ms the command sees long work through; with it, the server's answer stands.
-    const follows =
-      fields.some(({ name }) => name === "wait_ms") && args.wait_ms === undefined && !alias.endsWith(".get");
-    const first = await callServer(alias, follows ? { ...args, wait_ms: 1000 } : args);
-    const result = follows ? await follow(first) : first;
-    console.log(json ? toJson(result, 2) : await forPeople(result, alias));
-    if (result.status === "failed" || result.ok === false || (follows && result.status === "cancelled"))
-      process.exitCode = 1;
-  } catch (error) {
-    if (json && error instanceof PalancaError) console.log(toJson({ error: error.body }, 2));
-    throw error;
+/** Gives each bare switch its value, so that it does not take the argument after it for one. */
+export function withSwitchValues({ fields }: CommandSpec, words: string[]): string[] {
+  const switches = fields.filter(isSwitch).map(({ name }) => flagOf(name));
+  return words.map((word, index) =>
+    switches.includes(word) && !/^(true|false)$/.test(words[index + 1] ?? "") ? `${word}=true` : word,
+  );
+}
+
+function addOwnFlags(command: Command, { alias, fields }: CommandSpec, source: Option): void {
+  if (alias === "tables.import")
+    command.argument("[path]", "A .csv, .json or .xlsx file, in place of --format and --base64.");
+  if (alias === "tables.export")
+    command.addOption(
+      new Option("-o, --output <path>", "Saves the CSV there, in the form that Excel reads.").conflicts("json"),
+    );
+  if (fields.some(({ name }) => name === "cursor")) command.option("--all", "Fetches every page.");
+  if (fields.length) {
+    command.addOption(source);
+    command.option("--read <field=path>", "Takes one field's value from a file, or - for standard input.", collect);
   }
+  command.option("--json", "Prints the result as JSON.");
 }
 
-/** Adds `<verb>` to its area's command, with a flag for each field of the action. */
-export function addActionCommand(area: Command, verb: string, spec: CommandSpec): void {
-  const command = area.command(verb.replaceAll("_", "-")).description(spec.summary);
-  if (verb.includes("_")) command.alias(verb);
-  const [first] = spec.fields;
-  const positional =
-    first?.required && first.types.includes("string") && !/^(create|propose)$/.test(verb) ? first : undefined;
-  if (positional) command.argument(`[${positional.name}]`, `The same as ${flagOf(positional.name)}.`);
+/** Gives a command a flag for each field of its action. */
+export function defineActionCommand(command: Command, spec: CommandSpec, perform: Perform): void {
+  const positionals = spec.fields.filter(({ positional }) => positional);
+  for (const { name, help } of positionals) command.argument(`[${dashed(name)}]`, help);
   const options = spec.fields.map((field) => ({ field, option: optionFor(field) }));
   for (const { option } of options) command.addOption(option);
   const source = new Option(
     spec.fields.some(({ name }) => name === "file") ? "-f <path>" : "-f, --file <path>",
     "Takes the fields from a YAML or JSON file, or - for standard input.",
   );
-  command
-    .addOption(source)
-    .option("--read <field=path>", "Takes one field's value from a file.", (pair, pairs: string[] = []) => [
-      ...pairs,
-      pair,
-    ])
-    .option("--json", "Prints the result as JSON.")
-    .addHelpText(
-      "after",
-      `\nNeeds: ${spec.scope === "person" ? "a person in the dashboard; no token can do it" : `the ${spec.scope} scope`}\nExample fields: ${toJson(spec.example)}`,
-    )
-    .action(async () => {
-      const given = command.opts();
-      const path = given[source.attributeName()];
-      const args = path ? await readArguments(path) : {};
-      if (positional && command.args[0] !== undefined) args[positional.name] = command.args[0];
-      for (const { field, option } of options) {
-        const text = given[option.attributeName()];
-        if (text !== undefined) args[field.name] = text === true ? true : fromFlag(field, text);
-      }
-      await run(spec, { ...args, ...Object.fromEntries((given.read ?? []).map(readField)) }, given.json === true);
-    });
+  addOwnFlags(command, spec, source);
+  const needs = spec.scope === "person" ? "a person in the dashboard; no token can do it" : `the ${spec.scope} scope`;
+  command.addHelpText("after", `\nNeeds: ${needs}\n\nExample:\n${spec.example.replace(/^(?=.)/gm, "  ")}`);
+
+  command.action(async () => {
+    const given = command.opts();
+    const file = given[source.attributeName()];
+    const args = file ? await readArguments(file) : {};
+    for (const { field, option } of options) {
+      const value = given[option.attributeName()];
+      if (value !== undefined) args[field.name] = valueFor(field, value);
+    }
+    // Arguments fill the places that no flag has taken.
+    const words = [...command.args];
+    for (const { field, option } of options)
+      if (field.positional && given[option.attributeName()] === undefined && words.length)
+        args[field.name] = words.shift();
+    const path = spec.alias === "tables.import" ? words.shift() : undefined;
+    if (words.length) throw new Failure(`"${words[0]}" is one argument too many: a flag has given its field already.`);
+    for (const pair of given.read ?? []) Object.assign(args, await readField(spec, pair));
+    await perform(spec, args, { json: given.json, all: given.all, output: given.output, path });
+  });
 }

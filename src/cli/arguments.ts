@@ -3,27 +3,53 @@ import { messageOf } from "../core/errors.ts";
 import { isObject, type JsonObject, mapLeaves, tryParseJson } from "../core/json.ts";
 import type { FieldSpec } from "./commands.ts";
 import { Failure } from "./failure.ts";
+import { flagOf } from "./spelling.ts";
 
-export const flagOf = (name: string) => `--${name.replaceAll("_", "-")}`;
+const UNREADABLE: Record<string, string> = {
+  ENOENT: "there is no such file or folder",
+  EISDIR: "it is a folder",
+  EACCES: "permission is denied",
+};
+
+export const fileFailure = (doing: string, path: string, error: unknown) =>
+  new Failure(`Cannot ${doing} ${path}: ${UNREADABLE[Object(error).code] ?? messageOf(error)}.`);
+
+const isStructured = ({ types }: FieldSpec) => types.includes("object") || types.includes("array") || !types.length;
 
 /** The value that a flag's text stands for, by the type of its field. */
-export function fromFlag({ name, types, ofText }: FieldSpec, text: string): unknown {
-  const structured = types.includes("object") || types.includes("array") || !types.length;
-  if (structured && /^\s*[[{]/.test(text)) {
-    const value = tryParseJson(text);
-    if (value === undefined)
-      throw new Failure(`${flagOf(name)} is not valid JSON. Quote it for the shell, as in ${flagOf(name)} '{"a": 1}'.`);
-    return value;
+export function fromFlag(field: FieldSpec, text: string): unknown {
+  const { name, types, ofText } = field;
+  const value = tryParseJson(text);
+  const isOnlyObject = types.length === 1 && types[0] === "object";
+  if (isStructured(field) && (isOnlyObject || /^\s*[[{]/.test(text))) {
+    if (value !== undefined) return value;
+    const flag = flagOf(name);
+    throw new Failure(
+      `${flag} is not valid JSON. Quote it for the shell, as in ${flag} '{"a": 1}', or take it from a file with --read ${name}=<path>.`,
+    );
   }
-  if (ofText) return text.split(",").map((item) => item.trim());
-  return types.includes("string") ? text : tryParseJson(text) === undefined ? text : tryParseJson(text);
+  if (ofText)
+    return text
+      .split(",")
+      .map((item) => item.trim())
+      .filter(Boolean);
+  return types.includes("string") || value === undefined ? text : value;
+}
+
+/** The value that a file's content stands for, by the type of its field. */
+export async function fromFile(field: FieldSpec, path: string): Promise<unknown> {
+  if (field.name === "base64") return readBytes(path).toString("base64");
+  if (!field.types.includes("string")) return readData(path);
+  const text = readText(path);
+  // `echo` and editors end a file with a line break, which is no part of a key or a password.
+  return field.name === "text" ? text : text.replace(/^(.*)\r?\n$/, "$1");
 }
 
 export function readBytes(path: string): Buffer {
   try {
     return readFileSync(path === "-" ? 0 : path);
   } catch (error) {
-    throw new Failure(`Cannot read ${path}: ${messageOf(error)}`);
+    throw fileFailure("read", path, error);
   }
 }
 
@@ -36,18 +62,22 @@ export function readText(path: string): string {
   }
 }
 
-/** The arguments in a YAML or JSON file. */
-export async function readArguments(path: string): Promise<JsonObject> {
+async function readData(path: string): Promise<unknown> {
   const text = readText(path);
-  const { parse } = await import("yaml");
-  let value: unknown;
+  let value = tryParseJson(text);
   try {
-    value = tryParseJson(text) ?? parse(text, { intAsBigInt: true });
+    value ??= (await import("yaml")).parse(text, { intAsBigInt: true });
   } catch (error) {
     throw new Failure(`${path} is not valid YAML or JSON: ${messageOf(error)}`);
   }
-  if (!isObject(value)) throw new Failure(`${path} must hold one object with the action's fields.`);
   return mapLeaves(value, (leaf) =>
     typeof leaf === "bigint" && Number.isSafeInteger(Number(leaf)) ? Number(leaf) : leaf,
-  ) as JsonObject;
+  );
+}
+
+/** The arguments in a YAML or JSON file. */
+export async function readArguments(path: string): Promise<JsonObject> {
+  const value = await readData(path);
+  if (!isObject(value)) throw new Failure(`${path} must hold one object with the action's fields.`);
+  return value;
 }

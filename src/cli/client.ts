@@ -1,64 +1,63 @@
-import { type IncomingMessage, request as plainRequest } from "node:http";
-import { request as secureRequest } from "node:https";
-import { text as readAll } from "node:stream/consumers";
+import { ApiError, type Client, type ClientOptions, createClient } from "../client/index.ts";
 import { type ErrorBody, messageOf, PalancaError } from "../core/errors.ts";
-import { isObject, type JsonObject, toJson, tryParseJson } from "../core/json.ts";
+import type { JsonObject } from "../core/json.ts";
 import { Failure } from "./failure.ts";
+import { quickFetch } from "./request.ts";
 
-/** The server that the environment names, and a way to post JSON text to it with the token. */
-export function remoteServer() {
-  const { PALANCA_URL, PALANCA_PORT, PALANCA_TOKEN } = process.env;
+/** Errors after which nothing can have been sent, and what they mean. */
+const NOT_REACHED: Record<string, string> = {
+  ECONNREFUSED: "nothing is listening there",
+  ENOTFOUND: "that name does not resolve",
+  EAI_AGAIN: "that name could not be looked up",
+  EPROTO: "it does not speak https on that port",
+};
+
+export function serverUrl(): string {
+  const { PALANCA_URL, PALANCA_PORT } = process.env;
   // People paste the address that they gave an assistant, too.
-  const base = (PALANCA_URL || `http://127.0.0.1:${PALANCA_PORT || 7420}`).replace(/(?<!\/)(\/mcp)?\/*$/, "");
-  if (!PALANCA_TOKEN)
-    throw new Failure(`Set PALANCA_TOKEN to a token. A person makes one in the dashboard, at ${base}.`);
-  const always = { authorization: `Bearer ${PALANCA_TOKEN.trim()}`, "content-type": "application/json" };
-  // Not `fetch`, which takes longer to load than the whole command takes to run.
-  const send = base.startsWith("https:") ? secureRequest : plainRequest;
-  return {
-    post: (path: string, body: string, headers: Record<string, string> = {}, signal?: AbortSignal) =>
-      new Promise<IncomingMessage>((resolve, reject) => {
-        send(base + path, { method: "POST", headers: { ...always, ...headers }, signal }, resolve)
-          .on("error", reject)
-          .end(body);
-      }),
-    unreachable: (error: NodeJS.ErrnoException) =>
-      new Failure(
-        `Cannot reach Palanca at ${base}: ${messageOf(error) || error.code}. Start it with \`palanca serve\`, or set PALANCA_URL.`,
-      ),
-    notPalanca: () => new Failure(`${base} did not answer as Palanca does. Check PALANCA_URL.`),
-  };
+  const url = (PALANCA_URL?.trim() || `http://127.0.0.1:${PALANCA_PORT || 7420}`).replace(/(?<!\/)(\/mcp)?\/*$/, "");
+  if (/^https?:\/\/[^@?#]+$/i.test(url) && URL.canParse(url)) return url;
+  throw new Failure("PALANCA_URL must be the server's address, such as http://127.0.0.1:7420, with no login or query.");
 }
 
-/** Runs an action on that server. Throws its refusal as a `PalancaError`. */
-export async function callServer(alias: string, args: JsonObject): Promise<JsonObject> {
-  const { post, unreachable, notPalanca } = remoteServer();
-  const answer = await post(`/api/v1/${alias}`, toJson(args))
-    .then(readAll)
-    .catch((error) => {
-      throw unreachable(error);
-    });
-  const result = tryParseJson(answer);
-  if (!isObject(result)) throw notPalanca();
-  if (result.error && Object.keys(result).length === 1) throw PalancaError.from(result.error as ErrorBody);
-  return result;
+export const howToGetToken = () =>
+  `A person makes one in the dashboard, at ${serverUrl()}/settings/tokens. Then: export PALANCA_TOKEN=<token>`;
+
+export function serverToken(): string {
+  const token = process.env.PALANCA_TOKEN?.trim();
+  if (!token) throw new Failure(`Set PALANCA_TOKEN to a token.\n${howToGetToken()}`);
+  if (/[^!-~]/.test(token)) throw new Failure("PALANCA_TOKEN has a space or an odd character. Copy the token again.");
+  return token;
 }
 
-const UNFINISHED = new Set(["queued", "running"]);
+export function unreachable(error: NodeJS.ErrnoException): Failure {
+  const code = error.code ?? "";
+  const next = /CERT|SIGNATURE/.test(code)
+    ? "If its certificate is your own, name the authority's file in NODE_EXTRA_CA_CERTS."
+    : "Start it with `palanca serve`, or set PALANCA_URL to its address.";
+  return new Failure(
+    `Cannot reach Palanca at ${serverUrl()}: ${NOT_REACHED[code] ?? (messageOf(error) || code)}.\n${next}`,
+  );
+}
 
-/** Follows a call or a run to its end, with a line of progress on a terminal. */
-export async function follow(first: JsonObject): Promise<JsonObject> {
-  const began = Date.now();
-  const progress = (text: string) => process.stderr.isTTY && process.stderr.write(`\r\x1b[K${text}`);
-  let result = first;
-  while (UNFINISHED.has(String(result.status)) || result.wake_at) {
-    const steps = Array.isArray(result.steps) ? (result.steps as JsonObject[]) : undefined;
-    const done = steps ? `, ${steps.filter((step) => step.finished_at).length} of ${steps.length} steps done` : "";
-    progress(`${result.status}${done} (${Math.round((Date.now() - began) / 1000)} s)`);
-    result = await (steps
-      ? callServer("runs.get", { run: result.id, wait_ms: 1000 })
-      : callServer("calls.get", { call: result.id, wait_ms: 1000 }));
+function explained(error: ApiError): Error {
+  if (error.code !== "offline") return PalancaError.from(error as ErrorBody);
+  if (error.status) return new Failure(`${error.message}\n${error.hint?.replace("the url", "PALANCA_URL")}`);
+  const cause = error.cause as NodeJS.ErrnoException;
+  if (cause.code !== "ECONNRESET" && cause.code !== "EPIPE") return unreachable(cause);
+  return new Failure(`${error.message}\nThe action may have been done all the same: look before you repeat it.`);
+}
+
+/** Works with the server that the environment names. Throws its refusals as `PalancaError`. */
+export async function withServer<T>(work: (client: Client) => Promise<T>): Promise<T> {
+  const options: ClientOptions = { url: serverUrl(), token: serverToken(), fetch: quickFetch };
+  try {
+    return await work(createClient(options));
+  } catch (error) {
+    throw error instanceof ApiError ? explained(error) : error;
   }
-  progress("");
-  return result;
 }
+
+/** Runs an action on that server. */
+export const callServer = (alias: string, args: JsonObject) =>
+  withServer((client) => client.request<JsonObject>(`/api/v1/${alias}`, { json: args }));

@@ -1,12 +1,11 @@
 import type { IncomingMessage } from "node:http";
 import type { Readable } from "node:stream";
-import { text as readAll } from "node:stream/consumers";
-import type { Command } from "commander";
 import { type ErrorBody, messageOf } from "../core/errors.ts";
 import { isObject, toJson, toText, tryParseJson, valueAt } from "../core/json.ts";
-import { remoteServer } from "./client.ts";
+import { serverToken, serverUrl, unreachable } from "./client.ts";
 import { Failure } from "./failure.ts";
-import { printable } from "./present.ts";
+import { printable } from "./printable.ts";
+import { request, textOf } from "./request.ts";
 
 // Messages pass through as the text that they came in, so no number is rounded on the way.
 
@@ -55,11 +54,14 @@ async function* messagesIn(response: IncomingMessage): AsyncGenerator<string> {
   if (response.headers["content-type"]?.includes("event-stream")) {
     for await (const line of linesOf(response)) if (/^data: *\S/.test(line)) yield line.slice("data:".length);
   } else if (response.statusCode === 202) response.resume();
-  else yield await readAll(response);
+  else yield await textOf(response);
 }
 
+const notPalanca = () => new Failure(`${serverUrl()} did not answer as Palanca does. Check PALANCA_URL.`);
+
 class Bridge {
-  readonly #server = remoteServer();
+  readonly #url = serverUrl();
+  readonly #always = { authorization: `Bearer ${serverToken()}`, "content-type": "application/json" };
   readonly #inFlight = new Map<string, AbortController>();
   /** The revision that `initialize` settled on. */
   #agreed: unknown;
@@ -79,11 +81,17 @@ class Bridge {
     const cancel = new AbortController();
     this.#inFlight.set(key, cancel);
     try {
-      const response = await this.#server.post(this.path, line, headersFor(message, this.#agreed), cancel.signal);
+      const headers = { ...this.#always, ...headersFor(message, this.#agreed) };
+      const response = await request(this.#url + this.path, {
+        method: "POST",
+        headers,
+        body: line,
+        signal: cancel.signal,
+      });
       for await (const text of messagesIn(response)) this.#relay(text, method, id);
     } catch (error) {
       if (cancel.signal.aborted) return;
-      const cause = messageOf(error instanceof Failure ? error : this.#server.unreachable(error as Error));
+      const cause = messageOf(error instanceof Failure ? error : unreachable(error as Error));
       console.error(printable(cause));
       if (id !== undefined) writeError(id, SERVER_ERROR, cause);
     } finally {
@@ -95,10 +103,10 @@ class Bridge {
     const answer = tryParseJson(text);
     if (method === "initialize") this.#agreed = valueAt(answer, ["result", "protocolVersion"]);
     if (Array.isArray(answer)) return void write(text);
-    if (!isObject(answer)) throw this.#server.notPalanca();
+    if (!isObject(answer)) throw notPalanca();
     if (!answer.jsonrpc) {
       const refusal = answer.error as ErrorBody | undefined;
-      throw refusal?.hint ? new Failure(`${refusal.message} ${refusal.hint}`) : this.#server.notPalanca();
+      throw refusal?.hint ? new Failure(`${refusal.message} ${refusal.hint}`) : notPalanca();
     }
     // Over HTTP an error need not say which request it answers.
     if (answer.error && (answer.id ?? null) === null && id !== undefined) write(toJson({ ...answer, id }));
@@ -106,18 +114,9 @@ class Bridge {
   }
 }
 
-export function addMcpCommand(program: Command): void {
-  program
-    .command("mcp")
-    .description("Connects an MCP client that speaks stdio to the server at PALANCA_URL, with PALANCA_TOKEN.")
-    .helpGroup("Assistants:")
-    .option("--tools", "List each of your tools as an MCP tool, in place of the three that find and run actions.")
-    .option("--agent <slug>", "Like --tools, with only this agent's tools and within its limits.")
-    .action(async ({ tools, agent }: { tools?: boolean; agent?: string }) => {
-      const query = agent === undefined ? "" : `?${new URLSearchParams({ agent })}`;
-      const bridge = new Bridge(tools || query ? `/mcp/tools${query}` : "/mcp");
-      // The client has gone, so there is nobody to answer.
-      process.stdout.on("error", () => process.exit());
-      for await (const line of linesOf(process.stdin)) if (line) void bridge.pass(line);
-    });
+/** Passes messages between standard input and output and the server, until the input ends. */
+export async function bridge({ tools, agent }: { tools?: boolean; agent?: string }): Promise<void> {
+  const query = agent === undefined ? "" : `?${new URLSearchParams({ agent })}`;
+  const passage = new Bridge(tools || query ? `/mcp/tools${query}` : "/mcp");
+  for await (const line of linesOf(process.stdin)) if (line) void passage.pass(line);
 }

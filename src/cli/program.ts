@@ -1,51 +1,107 @@
 import { readFileSync } from "node:fs";
 import { Command } from "commander";
-import { type Issue, PalancaError, StartError } from "../core/errors.ts";
+import { PalancaError, StartError } from "../core/errors.ts";
+import { toJson } from "../core/json.ts";
 import { packageFile, VERSION } from "../core/package.ts";
-import { addActionCommand } from "./action-command.ts";
+import { defineActionCommand, type Perform, withSwitchValues } from "./action-command.ts";
 import type { CommandSpec } from "./commands.ts";
 import { addConfigCommands } from "./config-commands.ts";
 import { Failure } from "./failure.ts";
-import { addImportSkill } from "./import-skill.ts";
-import { addMcpCommand } from "./mcp-bridge.ts";
-import { printable } from "./present.ts";
+import { overview, unknownCommand, unknownVerb } from "./help.ts";
+import { addMcpCommand, OWN_VERBS } from "./own-commands.ts";
+import { perform } from "./perform.ts";
+import { printable } from "./printable.ts";
+import { type Asked, describeRefusal } from "./refusals.ts";
 import { addServerCommands, type Host } from "./server-commands.ts";
+import { dashed } from "./spelling.ts";
 
-function addActionCommands(program: Command): void {
-  const specs: CommandSpec[] = JSON.parse(readFileSync(packageFile("dist/cli/commands.json"), "utf8"));
-  for (const spec of specs.toSorted((a, b) => a.alias.localeCompare(b.alias))) {
-    const [name = "", verb = ""] = spec.alias.split(".");
-    const area =
-      program.commands.find((command) => command.name() === name) ??
-      program.command(name).helpGroup("Actions, on the server at PALANCA_URL with PALANCA_TOKEN:");
-    if (spec.alias === "skills.import") addImportSkill(area);
-    else addActionCommand(area, verb, spec);
-    area.summary(area.commands.map((command) => command.name()).join(", "));
-  }
+const areaOf = ({ alias }: CommandSpec) => alias.slice(0, alias.indexOf("."));
+const verbOf = ({ alias }: CommandSpec) => dashed(alias.slice(alias.indexOf(".") + 1));
+const namesIn = (parent: Command) => parent.commands.map((command) => command.name());
+const isName = (word: string | undefined): word is string => word !== undefined && !word.startsWith("-");
+
+/** Takes `tools.call`, `tools used_by`, `help tools` and `--json` before the verb as what they mean. */
+function normalised(given: string[], areas: string[]): string[] {
+  const [first, ...rest] = given;
+  const early = given.slice(0, 2).indexOf("--json");
+  if (early >= 0 && isName(given[early + 1]) && (early === 0 || areas.includes(first ?? "")))
+    return [...normalised(given.toSpliced(early, 1), areas), "--json"];
+  if (first === "help") return [...normalised(rest, areas), "--help"];
+  return first && /^[a-z]+\.[\w-]+$/.test(first) ? [...first.split("."), ...rest] : given;
 }
 
-function describeRefusal({ code, message, hint, details }: PalancaError): string {
-  const issues = (details?.issues ?? []) as Issue[];
-  const lines =
-    issues.length > 1 ? issues.map((issue) => `\n  ${issue.path}: ${issue.message}`).join("") : ` ${message}`;
-  return `${code}:${lines}\n${hint}`;
+/** Adds the area that is asked for, and flags only to the verb that is: building all of them would slow each start. */
+function addArea(
+  program: Command,
+  specs: CommandSpec[],
+  [name = "", typed, ...rest]: string[],
+  run: Perform,
+): string[] {
+  const area = program.command(name).usage("<verb> [flags]").helpCommand(false).commandsGroup("Verbs:");
+  area.configureHelp({ subcommandTerm: (command) => command.name(), sortSubcommands: true });
+  OWN_VERBS[name]?.(area);
+  const verb = isName(typed) ? dashed(typed) : undefined;
+  let words = rest;
+  for (const spec of specs.filter((one) => areaOf(one) === name && !namesIn(area).includes(verbOf(one)))) {
+    const command = area
+      .command(verbOf(spec))
+      .description(spec.summary)
+      .summary(spec.summary.replace(/\. [A-Z].*/, "."));
+    if (spec.scope === "person") command.helpGroup("Only for a person, in the dashboard:");
+    if (command.name() !== verb) continue;
+    defineActionCommand(command, spec, run);
+    words = withSwitchValues(spec, rest);
+  }
+  if (verb === "help") return [name, ...rest, "--help"];
+  if (!verb) return [name, typed ?? "--help"];
+  if (!namesIn(area).includes(verb)) throw unknownVerb(name, typed ?? "", namesIn(area));
+  return [name, verb, ...words];
+}
+
+function fail(error: unknown, json: boolean, aliases: string[], asked?: Asked): void {
+  if (!(error instanceof PalancaError || error instanceof Failure || error instanceof StartError)) throw error;
+  if (json && error instanceof PalancaError) console.log(toJson({ error: error.body }, 2));
+  console.error(printable(error instanceof PalancaError ? describeRefusal(error, aliases, asked) : error.message));
+  // A command that failed half-way may hold a socket or a database open.
+  process.stdout.write("", () => process.stderr.write("", () => process.exit(1)));
 }
 
 export async function runCli(argv: string[], host: Host): Promise<void> {
+  const specs: CommandSpec[] = JSON.parse(readFileSync(packageFile("dist/cli/commands.json"), "utf8"));
+  const areas = [...new Set(specs.map(areaOf))].sort();
   const program = new Command("palanca")
-    .description("Tools, skills and automations for AI agents.")
-    .version(VERSION)
-    .enablePositionalOptions();
+    .version(VERSION, "-V, --version")
+    .enablePositionalOptions()
+    .showHelpAfterError("Add --help for the flags and an example.");
+  program.helpInformation = () => overview(program, areas);
   addServerCommands(program, host);
   addMcpCommand(program);
   addConfigCommands(program);
-  if (!program.commands.some((command) => command.name() === argv[2])) addActionCommands(program);
+
+  let words = normalised(argv.slice(2), areas);
+  const [first = "--help"] = words;
+  // Whoever read the output has gone, as after `| head`. A server goes on without its log.
+  if (first !== "serve" && first !== "worker")
+    process.stdout.on("error", (error) => {
+      if (error.code !== "EPIPE") console.error(`Cannot write the output: ${error.message}`);
+      process.exit(error.code === "EPIPE" ? undefined : 1);
+    });
+  let asked: Asked | undefined;
   try {
-    await program.parseAsync(argv);
+    if (areas.includes(first)) {
+      words = addArea(program, specs, words, (spec, args, manner) => {
+        asked = { spec, args };
+        return perform(spec, args, manner);
+      });
+    } else if (isName(first) && !namesIn(program).includes(first))
+      throw unknownCommand(words, [...namesIn(program), ...areas], areas);
+    await program.parseAsync(words.length ? words : [first], { from: "user" });
   } catch (error) {
-    if (!(error instanceof PalancaError || error instanceof Failure || error instanceof StartError)) throw error;
-    console.error(printable(error instanceof PalancaError ? describeRefusal(error) : error.message));
-    // A command that failed half-way may hold a socket or a database open.
-    process.stdout.write("", () => process.exit(1));
+    fail(
+      error,
+      words.includes("--json"),
+      specs.map(({ alias }) => alias),
+      asked,
+    );
   }
 }
