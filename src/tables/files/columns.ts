@@ -3,7 +3,7 @@ import type { ColumnType } from "../kind.ts";
 import { quote, TYPES } from "../values.ts";
 import { type Cell, literal, looksTyped, narrow, needsQuotes, unguard } from "./cells.ts";
 import { type DateOrder, readDate } from "./dates.ts";
-import { type Decimal, guessNumber, readAmount } from "./numbers.ts";
+import { codesAmong, type Decimal, guessNumber, readAmount } from "./numbers.ts";
 import { type ReadOptions, unreadable, unsettled } from "./options.ts";
 
 // Turns columns of cells into columns of values. A column is judged whole: one postcode with a leading zero keeps all
@@ -134,6 +134,8 @@ function cellByCell(cell: NonNullable<Cell>): unknown {
 }
 
 function guessed({ cells }: FileColumn, options: ReadOptions): Readings {
+  const asTexts = (): Readings => ({ type: "text", ways: [{ values: cells.map(asText) }] });
+  if (codesAmong(cells)) return asTexts();
   const isAmount = cells.some(
     (cell) => cell && !(typeof cell === "string" && (SPACED_DIGITS.test(cell) || NO_VALUE.test(cell))),
   );
@@ -145,7 +147,7 @@ function guessed({ cells }: FileColumn, options: ReadOptions): Readings {
     if (ways.length) return { type, question, ways };
   }
   const values = readAll(cells, cellByCell);
-  if (!Array.isArray(values)) return { type: "text", ways: [{ values: cells.map(asText) }] };
+  if (!Array.isArray(values)) return asTexts();
   const type = (["text", "boolean"] as const).find((one) =>
     values.every((value) => (value ?? null) === null || TYPES[one].fits(value)),
   );
@@ -186,8 +188,10 @@ export function keptAsText(
   const texts = values.slice(0, SAMPLE).filter((value) => typeof value === "string");
   if (texts.filter(isValue).length * 2 <= texts.length) return [];
   const stray = values.findIndex((value) => typeof value === "string" && !looksTyped(value));
-  if (stray < 0) return [];
-  return [
-    `Column ${quote(name)} was kept as text because of ${quote(values[stray])} on ${place(stray)}. The option types can give it a type.`,
-  ];
+  const codes = stray < 0 && codesAmong(values);
+  if (stray < 0 && !codes) return [];
+  const cause = codes
+    ? `${codes.map(quote).join(" and ")}, which look like codes`
+    : `${quote(values[stray])} on ${place(stray)}`;
+  return [`Column ${quote(name)} was kept as text because of ${cause}. The option types can give it a type.`];
 }
