@@ -1,8 +1,9 @@
 // Each built-in tool at three sizes, and the latency of a small call while a large one is handled.
 import { once } from "node:events";
 import { SMTPServer } from "smtp-server";
+import { smallCalls } from "../support/beside.mjs";
 import { servePage } from "../support/fixtures.mjs";
-import { check, forSeconds, latencyDuring, loop, median } from "../support/measure.mjs";
+import { check, median } from "../support/measure.mjs";
 import { startPalanca } from "../support/processes.mjs";
 
 /** The largest leaves room for JSON's escapes under the limit of a request body. */
@@ -24,8 +25,9 @@ async function startMailSink() {
   return sink;
 }
 
-export default async function builtins({ upstream, seconds, report }) {
-  const { person, assistant } = await startPalanca({ PALANCA_ALLOW_HOSTS: new URL(upstream).host });
+export default async function builtins({ upstream, report }) {
+  const server = await startPalanca({ PALANCA_ALLOW_HOSTS: new URL(upstream).host });
+  const { person, assistant } = server;
   const sink = await startMailSink();
   await person.action("mail.configure", {
     host: "127.0.0.1",
@@ -55,18 +57,15 @@ export default async function builtins({ upstream, seconds, report }) {
     ],
   };
 
-  const small = caller("text_join", { parts: ["a", "b"] }, "a\\nb");
-  await loop(small, 1, forSeconds(seconds / 3));
-  report("a small call, alone", await loop(small, 1, forSeconds(seconds / 3)));
+  const beside = await smallCalls(server, upstream, report);
   for (const [tool, [argsOf, expected]] of Object.entries(cases)) {
     const figures = {};
-    let call;
     for (const [name, bytes] of Object.entries(SIZES)) {
-      call = caller(tool, await argsOf(bytes), expected);
-      figures[name] = await median(call, bytes > 1000 ? 3 : 15);
+      const call = caller(tool, await argsOf(bytes), expected);
+      const { ms, ...small } = bytes > 1e6 ? await beside(call) : { ms: await median(call, bytes > 1000 ? 3 : 9) };
+      Object.assign(figures, { [name]: ms }, small);
     }
     report(tool, figures);
-    if (tool === "web_scrape") report("a small call while 10 MB is scraped", await latencyDuring(call, small));
   }
   const date = { value: "2026-04-04T12:00", timezone: "America/Santiago", add: "P1D" };
   report("date_time", { p50: await median(caller("date_time", date, "2026-04-05T12:00:00-04:00"), 101) });

@@ -1,7 +1,9 @@
-// An HTTP tool whose request and reply grow together, beside the same exchange with no Palanca between.
+// An HTTP tool whose request and reply grow together, beside the same exchange with no Palanca between, and what small
+// calls wait meanwhile.
+import { smallCalls } from "../support/beside.mjs";
 import { echoTool, servePage } from "../support/fixtures.mjs";
 import { post } from "../support/http.mjs";
-import { check, forSeconds, latencyDuring, loop, median } from "../support/measure.mjs";
+import { check, median } from "../support/measure.mjs";
 import { startPalanca } from "../support/processes.mjs";
 
 const SIZES = { "1 KB": 1e3, "1 MB": 1e6, "10 MB": 1e7 };
@@ -12,18 +14,29 @@ const SHAPES = {
 };
 
 export default async function httpTools({ upstream, report }) {
-  const { person, assistant } = await startPalanca();
-  await echoTool(person, upstream);
-  const small = async () =>
-    check((await assistant.action("tools.call", { tool: "echo", args: { n: 1 } })).output.body.n === 2);
-  await loop(small, 1, forSeconds(1));
-  report("small calls, alone", await loop(small, 1, forSeconds(1)));
-  const page = await servePage(upstream, "large", "text/plain", SHAPES.text(1e7));
-  await echoTool(person, upstream, { slug: "large", url: page });
-  const large = async () => check((await assistant.action("tools.call", { tool: "large", args: { n: 1 } })).truncated);
-  report("small calls beside a reply of 10 MB", await latencyDuring(large, small));
+  const server = await startPalanca();
+  const { person, assistant } = server;
+  const beside = await smallCalls(server, upstream, report);
 
-  const parameters = { type: "object", properties: { data: {} } };
+  async function define(slug, args, data, fields) {
+    const reply = JSON.stringify(args);
+    const url = await servePage(upstream, slug, "application/json", reply);
+    const auth = { type: "bearer", token: "a-token-to-scrub-for" };
+    await echoTool(person, upstream, {
+      slug,
+      url,
+      auth,
+      parameters: { type: "object", properties: { data } },
+      ...fields,
+    });
+    const through = (door) => async () => {
+      const { status, output, truncated } = await assistant[door]("tools.call", { tool: slug, args });
+      const isWhole = truncated ? truncated.bytes > reply.length : output.body.data.length === args.data.length;
+      check(status === "succeeded" && isWhole, status);
+    };
+    return { url, http: through("action"), mcp: through("execute") };
+  }
+
   for (const [shape, body] of [
     ["text", "json"],
     ["rows", "json"],
@@ -31,26 +44,20 @@ export default async function httpTools({ upstream, report }) {
   ]) {
     for (const [size, bytes] of Object.entries(SIZES)) {
       const args = { data: SHAPES[shape](bytes) };
-      const reply = JSON.stringify(args);
-      const tool = `${shape}-${body}-${bytes}`;
-      const url = await servePage(upstream, tool, "application/json", reply);
-      await echoTool(person, upstream, {
-        slug: tool,
-        url,
-        body,
-        parameters,
-        auth: { type: "bearer", token: "a-token-to-scrub-for" },
+      const { url, http, mcp } = await define(`${shape}-${body}-${bytes}`, args, {}, { body });
+      const runs = bytes < 1e6 ? 101 : 3;
+      const direct = await median(() => post(url, args), runs);
+      report(`${size} of ${shape} each way, ${body} body`, {
+        http: await median(http, runs),
+        mcp: await median(mcp, runs),
+        direct,
       });
-      const runs = bytes < 1e6 ? 301 : 5;
-      const p50 = await median(async () => {
-        const { status, output, truncated } = await assistant.action("tools.call", { tool, args });
-        check(
-          status === "succeeded" &&
-            (truncated ? truncated.bytes > reply.length : output.body.data.length === args.data.length),
-          status,
-        );
-      }, runs);
-      report(`${size} of ${shape} each way, ${body} body`, { p50, direct: await median(() => post(url, args), runs) });
+      if (bytes === 1e7) report("  beside small calls", await beside(http));
     }
   }
+
+  const fields = { id: { type: "integer" }, name: { type: "string", pattern: "^\\S+ \\S+ & \\w+$" } };
+  const strict = { type: "array", uniqueItems: true, items: { type: "object", properties: fields } };
+  const { http } = await define("strict", { data: SHAPES.rows(1e7) }, strict);
+  report("10 MB of rows, unique and with a pattern", await beside(http));
 }

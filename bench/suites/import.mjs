@@ -2,8 +2,8 @@
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { stringify } from "yaml";
-import { echoTool } from "../support/fixtures.mjs";
-import { check, forSeconds, latencyDuring, loop, round, timed } from "../support/measure.mjs";
+import { smallCalls } from "../support/beside.mjs";
+import { check, round, timed } from "../support/measure.mjs";
 import { startPalanca } from "../support/processes.mjs";
 
 const REAL = join(import.meta.dirname, "../../../shared/data/openapi");
@@ -22,12 +22,9 @@ function madeUp(count) {
 }
 
 export default async function importing({ upstream, report }) {
-  const { person, assistant } = await startPalanca();
-  await echoTool(person, upstream);
-  const small = async () =>
-    check((await assistant.action("tools.call", { tool: "echo", args: { n: 1 } })).output.body.n === 2);
-  await loop(small, 1, forSeconds(1));
-  report("small calls, alone", await loop(small, 1, forSeconds(1)));
+  const server = await startPalanca();
+  const { person } = server;
+  const beside = await smallCalls(server, upstream, report);
 
   const real = existsSync(REAL) ? readdirSync(REAL).filter((name) => /(?<!manifest)\.(json|yaml)$/.test(name)) : [];
   const sources = [
@@ -40,9 +37,8 @@ export default async function importing({ upstream, report }) {
       answer = await person.action("tools.import", { format: "openapi", source, base_url: upstream, prefix });
       check(answer.tools.length > 0, answer.skipped);
     };
-    const first = round(await timed(() => run(`a${index}`)));
+    const { ms: first, ...small } = await beside(() => run(`a${index}`));
     const again = round(await timed(() => run(`a${index}`)));
-    const { p99 } = await latencyDuring(() => run(`b${index}`), small);
     const { tools, skipped } = answer;
     report(name, {
       KB: Math.round(source.length / 1000),
@@ -50,7 +46,7 @@ export default async function importing({ upstream, report }) {
       skipped: skipped.length,
       first,
       again,
-      smallCallP99: p99,
+      ...small,
     });
     for (const { operation, reason } of skipped) report(`  ${operation}`, { reason });
   }

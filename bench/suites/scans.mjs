@@ -1,23 +1,22 @@
 // How a static scan grows with steps, tools and Python, and what it does to other calls meanwhile.
+import { smallCalls } from "../support/beside.mjs";
 import { inParallel } from "../support/fixtures.mjs";
-import { check, latencyDuring, median, round, timed } from "../support/measure.mjs";
+import { check, median } from "../support/measure.mjs";
 import { startPalanca } from "../support/processes.mjs";
 
 const range = (count, make) => Array.from({ length: count }, (_, index) => make(index));
 
 export default async function scans({ upstream, report }) {
-  const { person, assistant } = await startPalanca();
+  const server = await startPalanca();
+  const { person, assistant } = server;
+  const beside = await smallCalls(server, upstream, report);
   async function measure(name, subject) {
     const scan = async () => {
       const result = await assistant.action("scans.run", subject);
       check(result.ok === false, result);
     };
-    let first;
-    const { p99 } = await latencyDuring(
-      async () => (first = await timed(scan)),
-      () => assistant.action("credits.get", {}),
-    );
-    report(name, { first: round(first), p50: await median(scan), othersP99: p99 });
+    const { ms: first, ...small } = await beside(scan);
+    report(name, { first, p50: await median(scan, 3), ...small });
   }
   await person.action("providers.create", { slug: "main", type: "openai_compatible", base_url: upstream });
   await person.action("tables.create", { slug: "deals" });

@@ -1,6 +1,7 @@
 // What each kind of auth adds to a call, and how signing and testing grow with the body.
+import { smallCalls } from "../support/beside.mjs";
 import { echoTool, servePage } from "../support/fixtures.mjs";
-import { check, latencyDuring, median, rateAndLatency } from "../support/measure.mjs";
+import { check, median, rateAndLatency } from "../support/measure.mjs";
 import { startPalanca } from "../support/processes.mjs";
 
 const HMAC = { type: "hmac", secret: "a-benchmark-secret", api_key: "pk_123" };
@@ -8,7 +9,9 @@ const HMAC = { type: "hmac", secret: "a-benchmark-secret", api_key: "pk_123" };
 const SIZES = { "1 KB": 1000, "1 MB": 1_000_000, "10 MB": 10_000_000 };
 
 export default async function signing({ upstream, seconds, report }) {
-  const { person, assistant } = await startPalanca();
+  const server = await startPalanca();
+  const { person, assistant } = server;
+  const beside = await smallCalls(server, upstream, report);
   const token_url = await servePage(upstream, "token", "application/json", '{"access_token":"a-benchmark-token"}');
   const auths = {
     none: undefined,
@@ -23,7 +26,7 @@ export default async function signing({ upstream, seconds, report }) {
   };
   for (const [slug, auth] of Object.entries(auths)) {
     await echoTool(person, upstream, { slug, auth, parameters });
-    report(`call with auth: ${slug}`, await rateAndLatency(call(slug), seconds / 2));
+    report(`call with auth: ${slug}`, await rateAndLatency(call(slug), seconds / 3));
   }
 
   for (const [size, length] of Object.entries(SIZES)) {
@@ -33,12 +36,12 @@ export default async function signing({ upstream, seconds, report }) {
       check(answer.response?.mapped.n === 2, answer);
     };
     report(`body of ${size}`, {
-      bearer: await median(call("bearer", text)),
-      hmac: await median(call("hmac", text)),
-      tested: await median(test),
+      bearer: await median(call("bearer", text), 3),
+      hmac: await median(call("hmac", text), 3),
+      tested: await median(test, 3),
     });
   }
   const large = "x".repeat(SIZES["10 MB"]);
   for (const slug of ["bearer", "hmac"])
-    report(`small calls during 10 MB with ${slug}`, await latencyDuring(call(slug, large), call("none")));
+    report(`10 MB with ${slug}, beside small calls`, await beside(call(slug, large)));
 }

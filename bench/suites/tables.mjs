@@ -1,5 +1,6 @@
 // Import, pages, updates, export and a live app at three sizes, and the latency of small calls meanwhile.
-import { check, forSeconds, latencyDuring, loop, median, round, timed } from "../support/measure.mjs";
+import { smallCalls } from "../support/beside.mjs";
+import { check, forSeconds, loop, median, round, timed } from "../support/measure.mjs";
 import { startPalanca } from "../support/processes.mjs";
 
 const STAGES = ["open", "stalled", "won"];
@@ -14,17 +15,14 @@ function csvOf(rows) {
   return `name;stage;amount;zip;due\n${Array.from({ length: rows }, line).join("\n")}`;
 }
 
-export default async function tables({ seconds, report }) {
+export default async function tables({ upstream, seconds, report }) {
   const server = await startPalanca();
   const { action } = server.assistant;
   const checked = (alias, args, isRight) => async () => {
     const answer = await action(alias, args);
     check(isRight(answer), answer);
   };
-  await action("tables.create", { slug: "small", rows: [{ n: 1 }] });
-  const small = checked("tables.rows", { table: "small" }, ({ items }) => items[0].n === 1);
-  await loop(small, 1, forSeconds(seconds / 3));
-  report("a small call, alone", await loop(small, 1, forSeconds(seconds / 3)));
+  const beside = await smallCalls(server, upstream, report);
 
   for (const rows of [1000, 10_000, 100_000]) {
     const table = `rows-${rows}`;
@@ -39,8 +37,7 @@ export default async function tables({ seconds, report }) {
     };
     for (const [what, operation] of Object.entries(heavy)) {
       const first = round(await timed(operation));
-      const p50 = await median(operation, 3);
-      report(`${what}, ${size}`, { first, p50, smallCallsP99: (await latencyDuring(operation, small)).p99 });
+      report(`${what}, ${size}`, { first, ...(await beside(operation)) });
     }
     const last = `Customer ${rows - 1}`;
     const endsRight = ({ items }) => items.at(-1).name === last;
@@ -67,7 +64,7 @@ export default async function tables({ seconds, report }) {
   const figures = await loop(
     checked("apps.run", app, ({ data }) => data > 1000),
     4,
-    forSeconds(seconds * 2),
+    forSeconds(seconds),
   );
   report("app, 1,000 rows, four callers", { ...figures, MiBBefore: before, MiBAfter: server.rssMiB() });
 }
