@@ -90,7 +90,7 @@ export class Conversation {
       }
       if (said.length) this.exchange.push({ role: "assistant", said });
       if (!outputSchema) return textOf(said);
-      const answer = readAnswer(textOf(said), outputSchema);
+      const answer = await readAnswer(textOf(said), outputSchema);
       if ("value" in answer) return answer.value;
       if (++repairs > MOST_REPAIRS && turn >= recorded.length) {
         throw new PalancaError(
@@ -167,7 +167,7 @@ export class Conversation {
         );
       // What the model was told was refused stays refused, even if it would pass now.
       if (isTold && !record) {
-        checkArguments(granted.tool, args, scope.lenient);
+        await checkArguments(granted.tool, args, scope.lenient);
         throw new PalancaError("forbidden", "This call was refused before it started.", "Nothing was sent.");
       }
       const { row, done } = await pipeline.start({ ...granted, ...request, args });

@@ -71,9 +71,8 @@ export class Webhooks {
       version: row.active_version,
       mode: design.execution_mode,
     };
-    const created = await runs.create(
-      newRun({ ...fields, trigger_type: "webhook", input: secrets.scrub(read()).json }),
-    );
+    const { pieces } = await secrets.scrubInPieces(await read());
+    const created = await runs.create(newRun({ ...fields, trigger_type: "webhook", input: pieces.join("") }));
     return { id, duplicate: !created };
   }
 }

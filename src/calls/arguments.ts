@@ -1,14 +1,12 @@
 import { invalidInput } from "../core/errors.ts";
 import type { JsonObject } from "../core/json.ts";
-import { coerce, declaredFields, isOpen } from "../core/json-schema.ts";
+import { declaredFields, isOpen } from "../core/json-schema.ts";
 import { perObject } from "../core/memo.ts";
 import { plainNames } from "../core/plain-schema.ts";
-import { boundedBy, compileSchema } from "../core/schema-check.ts";
+import { coercedBy, issuesBy } from "../core/schema-work.ts";
 import type { Tool } from "./tool.ts";
 
 const compiled = perObject((schema: JsonObject) => ({
-  check: compileSchema(schema),
-  coerced: boundedBy(schema, (args: JsonObject) => coerce(schema, args) as JsonObject),
   meant: new Map([...plainNames(schema)].map(([real, shown]) => [shown, real])),
   declared: isOpen(schema) ? undefined : declaredFields(schema),
   required: Array.isArray(schema.required) ? schema.required : [],
@@ -28,21 +26,24 @@ export function undeclared({ parameters }: Tool, args: JsonObject): string[] {
 }
 
 /** The arguments that the tool will get, or an `invalid_input` that says what is wrong with them. */
-export function checkArguments(tool: Tool, given: JsonObject, lenient: boolean): JsonObject {
-  const { check, coerced, meant, declared, required } = compiled(tool.parameters);
+export async function checkArguments(tool: Tool, given: JsonObject, lenient: boolean): Promise<JsonObject> {
+  const { meant, declared, required } = compiled(tool.parameters);
+  const check = (args: JsonObject) => issuesBy(tool.parameters, args);
   const named = meant.size
     ? Object.fromEntries(Object.entries(given).map(([name, value]) => [meant.get(name) ?? name, value]))
     : given;
   const kept = declared ? without(named, (name) => !declared.has(name)) : named;
-  if (!check(kept).length) return kept;
-  const taken = lenient ? coerced(kept) : kept;
+  let issues = await check(kept);
+  if (!issues.length) return kept;
+  const taken = lenient ? await coercedBy(tool.parameters, kept) : kept;
+  if (taken !== kept) issues = await check(taken);
   // An optional value that is empty is taken as absent, so its type is not held against it.
-  const faulty = new Set(check(taken).map(({ path }) => path));
+  const faulty = new Set(issues.map(({ path }) => path));
   const args = without(
     taken,
     (name) => (faulty.has(name) || faulty.has("")) && isEmpty(taken[name]) && !required.includes(name),
   );
-  const issues = check(args);
+  if (args !== taken) issues = await check(args);
   if (!issues.length) return args;
   const dropped = undeclared(tool, given).slice(0, 10);
   const ignored = dropped.length ? ` It does not declare ${dropped.join(", ")}.` : "";

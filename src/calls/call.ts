@@ -5,6 +5,7 @@ import type { Secrets } from "../secrets/secrets.ts";
 import { type Files, type FileView, filePath } from "../sessions/files.ts";
 import { mediaTypeFor } from "../sessions/media-types.ts";
 import type { Session } from "../sessions/sessions.ts";
+import { scrubbed } from "../sessions/upload.ts";
 import { covers, type Grant } from "./grant.ts";
 import type { Journal } from "./journal.ts";
 import type { Tool } from "./tool.ts";
@@ -90,8 +91,7 @@ export class Call {
     const { files } = this.stores;
     const { userId, tokenId, session } = this.scope;
     const file = { ownerId: userId, tokenId, session, path: this.secrets.scrubText(path), mediaType };
-    const clean = this.secrets.scrubBytes(content);
-    return files.present(await files.write(file, clean));
+    return files.present(await files.write(file, scrubbed(content, this.secrets)));
   }
 
   /** A file of the call's session, by path or id. */

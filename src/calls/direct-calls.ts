@@ -12,6 +12,7 @@ import { Waiters } from "../core/waiters.ts";
 import { fromJsonColumn } from "../db/columns.ts";
 import type { Database } from "../db/database.ts";
 import type { Vault } from "../secrets/vault.ts";
+import type { Outputs } from "../sessions/outputs.ts";
 import { contextField, overlay, refuseContextOverMcp, type Sessions, sessionName } from "../sessions/sessions.ts";
 import type { CallRequest, Scope } from "./call.ts";
 import { type Grant, grantOfCaller, grantOfList } from "./grant.ts";
@@ -36,6 +37,7 @@ const RETRY_MS = 1000;
 
 interface Parts {
   db: Database;
+  outputs: Outputs;
   pipeline: Pipeline;
   sessions: Sessions;
   settings: Settings;
@@ -198,7 +200,7 @@ export class DirectCalls {
   }
 
   async #requestOf(row: CallRow): Promise<CallRequest> {
-    const { args, context = {}, grant = grantOfList() } = keptOf(row, this.parts.vault.cipher);
+    const { args, context = {}, grant = grantOfList() } = await keptOf(row, this.parts);
     const scope = this.#scope({
       userId: row.owner_id,
       tokenId: row.token_id,

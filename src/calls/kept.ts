@@ -1,5 +1,8 @@
 import { type JsonObject, parseJson, toJson } from "../core/json.ts";
-import type { Cipher } from "../secrets/cipher.ts";
+import type { OutputColumns } from "../db/tables.ts";
+import type { Vault } from "../secrets/vault.ts";
+import { SLICE_BYTES } from "../sessions/chunks.ts";
+import { lengthOf, type Outputs, startOf } from "../sessions/outputs.ts";
 import type { Call } from "./call.ts";
 import type { Grant } from "./grant.ts";
 import type { CallRow } from "./store.ts";
@@ -11,22 +14,44 @@ interface Kept {
   grant?: Grant;
 }
 
+type Columns = Pick<CallRow, "args" | "bounds">;
+type Bounds = Partial<Kept> & { sealed?: string; file?: OutputColumns };
+type Parts = { vault: Vault; outputs: Outputs };
+
 /**
  * The columns that keep it. They are shown to people, so they are scrubbed; where that changes anything, the real
- * values are kept too, encrypted, because a mask must never be sent in place of an argument.
+ * values are kept too, encrypted, because a mask must never be sent in place of an argument. Large arguments go to a
+ * file and leave their start in the row, unless a person is to read them all.
  */
-export function keep({ request, secrets }: Call, args: JsonObject, cipher: Cipher): Pick<CallRow, "args" | "bounds"> {
-  const { tool, scope, grant } = request;
+export async function keep(call: Call, args: JsonObject, isHeld: boolean, { vault, outputs }: Parts): Promise<Columns> {
+  const { tool, scope, grant } = call.request;
   // A run works its calls' grants and context out again.
   const isNeeded = !scope.runId && (tool.destinations || tool.nests || Object.keys(scope.context).length);
-  const bounds = isNeeded ? { grant, context: scope.context } : undefined;
-  const shown = secrets.scrub(args);
-  const isChanged = shown.value !== args || (bounds && secrets.scrub(bounds).value !== bounds);
-  if (isChanged) return { args: shown.json, bounds: toJson({ sealed: cipher.seal(toJson({ ...bounds, args })) }) };
-  return { args: shown.json, bounds: bounds ? toJson(bounds) : null };
+  let bounds: Bounds | undefined = isNeeded ? { grant, context: scope.context } : undefined;
+  const { value, pieces } = await call.secrets.scrubInPieces(args);
+  const isLarge = !isHeld && lengthOf(pieces) > Math.max(SLICE_BYTES, outputs.mostChars + 2);
+  if (value !== args || (bounds && call.secrets.scrub(bounds).value !== bounds))
+    bounds = { sealed: vault.cipher.seal(toJson({ ...bounds, args })) };
+  else if (isLarge) {
+    const file = await outputs.write(pieces, { id: call.id, ownerId: scope.userId, tokenId: null });
+    bounds = { ...bounds, file: { ...file, output: null } };
+  }
+  return {
+    args: isLarge ? startOf(pieces, outputs.mostChars + 2) : pieces.join(""),
+    bounds: bounds ? toJson(bounds) : null,
+  };
 }
 
-export function keptOf(row: Pick<CallRow, "args" | "bounds">, cipher: Cipher): Kept {
-  const bounds = parseJson<Partial<Kept> & { sealed?: string }>(row.bounds ?? "{}");
-  return bounds.sealed ? parseJson(cipher.open(bounds.sealed)) : { ...bounds, args: parseJson(row.args) };
+const boundsOf = (row: Columns) => parseJson<Bounds>(row.bounds ?? "{}");
+
+export async function keptOf(row: Columns, { vault, outputs }: Parts): Promise<Kept> {
+  const { sealed, file, ...bounds } = boundsOf(row);
+  if (sealed) return parseJson(vault.cipher.open(sealed));
+  return { ...bounds, args: file ? ((await outputs.whole(file)) as JsonObject) : parseJson(row.args) };
+}
+
+/** For a call that was refused after all, and so has no record. */
+export async function dropKept(row: CallRow, { outputs }: Parts): Promise<void> {
+  const { file } = boundsOf(row);
+  if (file) await outputs.delete(file, row.owner_id);
 }

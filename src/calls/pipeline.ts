@@ -15,7 +15,7 @@ import { Call, type CallRequest } from "./call.ts";
 import { charge, exhausted } from "./credits.ts";
 import { covers, entryFor } from "./grant.ts";
 import { Abandoned, isStop, Suspended } from "./journal.ts";
-import { keep, keptOf } from "./kept.ts";
+import { dropKept, keep, keptOf } from "./kept.ts";
 import type { Outcome } from "./outcome.ts";
 import { findRecord } from "./replay.ts";
 import { type CallRow, endCall, hasEnded, INTERRUPTED, insertCall } from "./store.ts";
@@ -90,16 +90,21 @@ export class Pipeline {
     }
 
     const call = new Call(record, request, secrets, false, this.parts);
-    const args = checkArguments(tool, request.args, scope.lenient);
+    const args = await checkArguments(tool, request.args, scope.lenient);
     const question = questionFor(request, args);
     const perform = await tool.prepare(args, call);
-    const row = this.#newRow(call, args);
+    const row = this.#newRow(call, args, await keep(call, args, Boolean(question), this.parts));
     if (question) return this.#hold(row, call, question);
-    await this.#charge(row, call, (tx, charged) => insertCall(tx, charged));
+    try {
+      await this.#charge(row, call, (tx, charged) => insertCall(tx, charged));
+    } catch (error) {
+      if (!isStop(error)) await dropKept(row, this.parts);
+      throw error;
+    }
     return { row, done: this.#perform(row, call, perform) };
   }
 
-  #newRow(call: Call, args: JsonObject): CallRow {
+  #newRow(call: Call, args: JsonObject, kept: Pick<CallRow, "args" | "bounds">): CallRow {
     const { id, request } = call;
     const { tool, scope } = request;
     return {
@@ -127,7 +132,7 @@ export class Pipeline {
       description: jsonColumn(scope.description),
       ...NO_OUTPUT,
       extras: null,
-      ...keep(call, args, this.parts.vault.cipher),
+      ...kept,
     };
   }
 
@@ -167,7 +172,7 @@ export class Pipeline {
   /** Goes on with a call that has a record but no end: it waited for a person or a time, or a crash cut it short. */
   async #resume(row: CallRow, call: Call): Promise<Outcome> {
     const { tool } = call.request;
-    const { args } = keptOf(row, this.parts.vault.cipher);
+    const { args } = await keptOf(row, this.parts);
     const approval = call.resumed ? undefined : await findApproval(this.parts.db.read, approvalId(row.id));
     if (!call.resumed && approval?.status !== "approved") return { row, value: null };
     let perform: Perform;
@@ -237,8 +242,8 @@ export class Pipeline {
 
   /** Scrubs all that a call produced, and puts it in the form in which it is stored. */
   private async ending(row: CallRow, { secrets, extras, startedAt }: Call, output: unknown, failure?: PalancaError) {
-    const { value, json } = secrets.scrub(output ?? null);
-    const { columns, store } = await this.parts.outputs.packAhead(json, {
+    const { value, pieces } = await secrets.scrubInPieces(output ?? null);
+    const { columns, store } = await this.parts.outputs.packAhead(pieces, {
       id: row.id,
       ownerId: row.owner_id,
       tokenId: row.token_id,

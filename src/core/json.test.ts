@@ -1,6 +1,8 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { isDeeperThan, parseJson, shield, shieldText, toJson, unshield, valueAt } from "./json.ts";
+import { encode, readJson, writeJson } from "./json-pieces.ts";
+import { atOnce } from "./slices.ts";
 
 const long = fc.oneof(fc.bigInt(2n ** 53n, 2n ** 64n), fc.bigInt(-(2n ** 63n), -(2n ** 53n)));
 const { value } = fc.letrec((tie) => ({
@@ -32,6 +34,53 @@ test("a shielded value survives the native parser and serialiser", () => {
     }),
     { seed: 2, numRuns: 300 },
   );
+});
+
+const piece = fc.integer({ min: 2, max: 60 });
+
+test("a value is written and read in pieces as it is whole", () => {
+  fc.assert(
+    fc.property(value, fc.constantFrom(undefined, 1), piece, (given, indent, size) => {
+      const { value: same, pieces } = atOnce(writeJson(given, undefined, size));
+      expect(same).toBe(given);
+      expect(atOnce(encode(pieces)).toString()).toBe(toJson(given));
+      const text = toJson(given, indent);
+      const escaped = text.replace(/[^\n -~]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`);
+      for (const json of [text, escaped]) {
+        const steps = readJson(Buffer.from(json), 64, size);
+        expect(toJson(atOnce(steps))).toBe(toJson(given));
+      }
+    }),
+    { seed: 3, numRuns: 500 },
+  );
+});
+
+test("broken or odd text is read in pieces as it is whole", () => {
+  const outcome = (read) => {
+    try {
+      return read();
+    } catch (error) {
+      return error.message;
+    }
+  };
+  const insert = fc.constantFrom("", ...',:[]{}"\\ 1e\n', '"__proto__":{"a":1},', '"a":1,"a":2,', "\\u12");
+  fc.assert(
+    fc.property(value, fc.nat(), fc.nat(2), insert, piece, (given, place, cut, inserted, size) => {
+      const text = toJson([given, { "": given }]);
+      const at = place % text.length;
+      const bytes = Buffer.from(text.slice(0, at) + inserted + text.slice(at + cut));
+      expect(outcome(() => atOnce(readJson(bytes, 64, size)))).toEqual(outcome(() => parseJson(bytes.toString())));
+    }),
+    { seed: 4, numRuns: 3000 },
+  );
+});
+
+test("text in pieces keeps its limit on nesting, and its own __proto__", () => {
+  const read = (text, levels) => atOnce(readJson(Buffer.from(text), levels, 8));
+  const text = '{"__proto__":{"admin":["a long text"]},"b":[[[1]]]}';
+  expect(Object.entries(read(text, 4))).toEqual(Object.entries(JSON.parse(text)));
+  expect(Object.getPrototypeOf(read(text, 4))).toBe(Object.prototype);
+  for (const levels of [1, 2, 3]) expect(() => read(text, levels)).toThrow(RangeError);
 });
 
 test("text with a long integer is read as other text is", () => {

@@ -7,14 +7,24 @@ import { inTime } from "./in-time.ts";
 import { isObject, type JsonObject, toJson } from "./json.ts";
 import { approximate, rewrite } from "./json-schema.ts";
 import { lazy } from "./lazy.ts";
+import { perObject } from "./memo.ts";
 
 // Checks values against the JSON Schemas that users write: draft-07 and 2020-12.
 
 /** Patterns run on RE2, whose time is linear in the text, so that no pattern can stall the server. */
 const linearRegExp = Object.assign(
   (pattern: string) => {
-    const compiled = RE2JS.compile(RE2JS.translateRegExp(pattern));
-    return { test: (text: string) => compiled.test(text), toString: () => pattern };
+    const compile = () => RE2JS.compile(RE2JS.translateRegExp(pattern));
+    let idle: RE2JS | undefined = compile();
+    // One that a watchdog stops halfway is not put back, because its caches may be half written.
+    const test = (text: string) => {
+      const compiled = idle ?? compile();
+      idle = undefined;
+      const fits = compiled.test(text);
+      idle = compiled;
+      return fits;
+    };
+    return { test, toString: () => pattern };
   },
   { code: "re2js" },
 );
@@ -43,7 +53,7 @@ function read({ $schema, $async: _, ...schema }: JsonObject) {
 }
 
 const MOST_PARTS = 5000;
-/** A schema with no more parts than this and no reference is quick on any value. */
+/** A schema with no more parts than this and no reference takes a time that is linear in the value. */
 const FEW_PARTS = 100;
 const CHECK_MS = 1000;
 
@@ -52,9 +62,13 @@ function countParts(value: unknown): number {
   return Object.values(value).reduce<number>((sum, item) => sum + countParts(item), Array.isArray(value) ? 0 : 1);
 }
 
+export const isSimple = perObject(
+  (schema: JsonObject) => countParts(schema) <= FEW_PARTS && !/"\$(ref|dynamicRef|recursiveRef)"/.test(toJson(schema)),
+);
+
 /** Makes work that walks a value by this schema end soon: references can loop, or multiply the work without bound. */
 export function boundedBy<Args extends unknown[], T>(schema: JsonObject, work: (...args: Args) => T) {
-  if (countParts(schema) <= FEW_PARTS && !/"\$(ref|dynamicRef|recursiveRef)"/.test(toJson(schema))) return work;
+  if (isSimple(schema)) return work;
   return (...args: Args): T => {
     const done = inTime(CHECK_MS, () => work(...args));
     if (done) return done.value;
@@ -94,16 +108,17 @@ function toIssue({ instancePath, keyword, params, message = "is not valid" }: Er
 export type Check = (value: unknown) => Issue[];
 
 /** Each schema gets an instance of its own, so that one user's `$id` means nothing to another's. */
-export function compileSchema(given: JsonObject): Check {
+export function unboundedCheck(given: JsonObject): Check {
   const { schema, Class } = read(given);
   const fits = new Class({ ...OPTIONS, allErrors: true, meta: false, validateSchema: false, inlineRefs: false })
     .removeKeyword("uniqueItems")
     .addKeyword(UNIQUE_ITEMS)
     .compile(schema);
-  return boundedBy(given, (value: unknown) =>
-    fits(value) || fits(approximate(value)) ? [] : (fits.errors ?? []).slice(0, 50).map(toIssue),
-  );
+  return (value) => (fits(value) || fits(approximate(value)) ? [] : (fits.errors ?? []).slice(0, 50).map(toIssue));
 }
+
+/** It may hold its thread until its time is up, so users' values go through `issuesBy`. */
+export const compileSchema = (schema: JsonObject): Check => boundedBy(schema, unboundedCheck(schema));
 
 /** Why a schema cannot be used, if it cannot. */
 export function schemaProblem(given: JsonObject): string | undefined {

@@ -26,13 +26,15 @@ test.each([
   ["application/x-custom; charset=binary", BYTES, BYTES],
   ["application/pdf; charset=utf-8", BYTES, BYTES],
   ["application/vnd.ms-excel;charset=UTF-8", BYTES, BYTES],
-])("%s, case %#", (type, bytes, expected) => expect(read(type, bytes)).toEqual(expected));
+])("%s, case %#", async (type, bytes, expected) => expect(await read(type, bytes)).toEqual(expected));
 
-test("invalid JSON fails and keeps its text, unless the status already says that the request failed", () => {
+test("invalid JSON fails and keeps its text, unless the status already says that the request failed", async () => {
   for (const body of ['{"a":', "[".repeat(50_000) + "]".repeat(50_000)]) {
     const failure = { code: "upstream_error", output: { status: 200, body } };
-    expect(() => read("application/json", body)).toThrow(expect.objectContaining(failure));
+    await expect(read("application/json", body)).rejects.toThrow(expect.objectContaining(failure));
   }
-  expect(() => read("application/json", '{"echoed key": sk_live_0123456789abcdef}')).toThrow(/Unexpected token 's'\.$/);
-  expect(read("application/json", "Bad Gateway", 502)).toBe("Bad Gateway");
+  await expect(read("application/json", '{"echoed key": sk_live_0123456789abcdef}')).rejects.toThrow(
+    /Unexpected token 's'\.$/,
+  );
+  expect(await read("application/json", "Bad Gateway", 502)).toBe("Bad Gateway");
 });

@@ -3,7 +3,8 @@ import { MIMEType } from "node:util";
 import iconv from "iconv-lite";
 import { LRUCache } from "lru-cache";
 import { messageOf, PalancaError } from "../core/errors.ts";
-import { isDeeperThan, parseJson } from "../core/json.ts";
+import { encode, readJson } from "../core/json-pieces.ts";
+import { inSlices, type Steps } from "../core/slices.ts";
 import { header, type Reply } from "./exchange.ts";
 
 export interface MediaType {
@@ -28,10 +29,12 @@ export const mediaTypeOf = ({ headers }: Pick<Reply, "headers"> & Partial<Reply>
   mediaTypes.memo(header(headers, "content-type") ?? "");
 
 /** Browsers read the labels of Latin-1 and ASCII as windows-1252, and servers rely on that. */
-export function decodeText(bytes: Buffer, charset = "utf-8"): string {
-  if (/^(iso-?8859-1|latin-?1|(us-)?ascii)$/i.test(charset)) return iconv.decode(bytes, "windows-1252");
-  return iconv.decode(bytes, iconv.encodingExists(charset) ? charset : "utf-8");
+function encodingOf(charset = "utf-8") {
+  if (/^(iso-?8859-1|latin-?1|(us-)?ascii)$/i.test(charset)) return "windows-1252";
+  return iconv.encodingExists(charset) ? charset : "utf-8";
 }
+
+export const decodeText = (bytes: Buffer, charset?: string) => iconv.decode(bytes, encodingOf(charset));
 
 const JSON_TYPE = /[/+-]json(-[\d.]+)?$/;
 const TEXT_TYPE = /^text\/|[/+](xml|(x-)?yaml|(x-)?javascript|x-ndjson|jsonl|x-www-form-urlencoded|graphql|csv|sql)$/;
@@ -39,6 +42,7 @@ const TEXT_TYPE = /^text\/|[/+](xml|(x-)?yaml|(x-)?javascript|x-ndjson|jsonl|x-w
 const BINARY_TYPE = /^(image|audio|video|font)\/|\/(pdf|octet-stream|msword|vnd\..*|.*(zip|tar|protobuf|compressed))$/;
 /** What comes after parsing walks a value by recursion. No real API comes near this. */
 const MOST_LEVELS = 500;
+const DECODED_AT_ONCE = 256 * 1024;
 
 export const isJsonType = (essence: string) => JSON_TYPE.test(essence);
 
@@ -48,33 +52,45 @@ function isText(body: Buffer, { essence, charset }: MediaType): boolean {
   return Boolean(charset) && charset !== "binary" && !BINARY_TYPE.test(essence);
 }
 
+export const isBinary = (reply: Reply) => reply.body.length > 0 && !isText(reply.body, mediaTypeOf(reply));
+
 /** A JSON error quotes a few characters of the text. If they are part of a secret, the scrubber would not know them. */
 export const withoutExcerpt = (error: unknown) =>
   messageOf(error).replace(/, (\.{3})?".*"(\.{3})? is not valid JSON/s, "");
 
-function parseReply(text: string): unknown {
-  const value = parseJson(text);
-  if (text.length > 2 * MOST_LEVELS && isDeeperThan(value, MOST_LEVELS))
-    throw new RangeError(`It is nested more than ${MOST_LEVELS} levels deep`);
-  return value;
+/** The text that bytes hold, a piece at a time. */
+function* decode(bytes: Buffer, charset: string | undefined): Steps<string[]> {
+  const decoder = iconv.getDecoder(encodingOf(charset));
+  const pieces: string[] = [];
+  for (let at = 0; at < bytes.length; at += DECODED_AT_ONCE) {
+    pieces.push(decoder.write(bytes.subarray(at, at + DECODED_AT_ONCE)));
+    yield;
+  }
+  return [...pieces, decoder.end() ?? ""];
+}
+
+function* read({ body, status }: Reply, { essence, charset }: MediaType): Steps<unknown> {
+  let failure: unknown;
+  if (!essence || isJsonType(essence)) {
+    try {
+      const isPlain = /^utf-?8$/i.test(encodingOf(charset));
+      return yield* readJson(isPlain ? body : yield* encode(yield* decode(body, charset)), MOST_LEVELS);
+    } catch (error) {
+      failure = error;
+    }
+  }
+  const text = (yield* decode(body, charset)).join("");
+  if (failure && !text.trim()) return null;
+  if (!failure || status >= 400 || !essence) return text;
+  throw new PalancaError(
+    "upstream_error",
+    `The reply is labelled JSON but is invalid JSON: ${withoutExcerpt(failure)}.`,
+    "The text that arrived is in output.body. The request itself may have taken effect.",
+  ).withOutput({ status, body: text });
 }
 
 /** What a reply holds: parsed JSON, text, bytes, or null when it is empty. */
-export function contentOf(reply: Reply): unknown {
-  const { body, status } = reply;
-  if (!body.length) return null;
-  const type = mediaTypeOf(reply);
-  if (!isText(body, type)) return body;
-  const text = decodeText(body, type.charset);
-  if (type.essence && !isJsonType(type.essence)) return text;
-  try {
-    return text.trim() ? parseReply(text) : null;
-  } catch (error) {
-    if (status >= 400 || !type.essence) return text;
-    throw new PalancaError(
-      "upstream_error",
-      `The reply is labelled JSON but is invalid JSON: ${withoutExcerpt(error)}.`,
-      "The text that arrived is in output.body. The request itself may have taken effect.",
-    ).withOutput({ status, body: text });
-  }
+export async function contentOf(reply: Reply): Promise<unknown> {
+  if (!reply.body.length) return null;
+  return isBinary(reply) ? reply.body : inSlices(read(reply, mediaTypeOf(reply)));
 }

@@ -9,12 +9,12 @@ import { parseBody, sendJson } from "./server.ts";
 type Hook = { Params: { id: string; secret: string }; Body: Buffer | undefined };
 
 /** JSON as it is, a form as an object of its fields, and anything else as text. */
-function inputOf(body: Buffer, headers: FastifyRequest["headers"], limits: Limits): unknown {
+async function inputOf(body: Buffer, headers: FastifyRequest["headers"], limits: Limits): Promise<unknown> {
   const { essence, charset } = mediaTypeOf({ status: 200, headers, body });
   const text = decodeText(body, charset);
   // curl labels JSON as a form unless it is told otherwise.
   const isJson = essence.endsWith("json") || (/^\s*[[{]/.test(text) && tryParseJson(text) !== undefined);
-  if (isJson || !body.length) return parseBody(charset ? Buffer.from(text) : body, limits) ?? {};
+  if (isJson || !body.length) return (await parseBody(charset ? Buffer.from(text) : body, limits)) ?? {};
   if (essence !== "application/x-www-form-urlencoded") return text;
   const fields = new Map<string, string[]>();
   for (const [name, value] of new URLSearchParams(text)) fields.get(name)?.push(value) ?? fields.set(name, [value]);

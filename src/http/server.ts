@@ -3,9 +3,11 @@ import type { RequestListener, Server } from "node:http";
 import Fastify, { type FastifyError, type FastifyInstance, type FastifyReply, type FastifyRequest } from "fastify";
 import type { Logger } from "pino";
 import { explain, invalidField, messageOf, notFound, PalancaError, STATUS } from "../core/errors.ts";
-import { isDeeperThan, parseJson, toJson } from "../core/json.ts";
+import { toJson } from "../core/json.ts";
+import { readJson } from "../core/json-pieces.ts";
 import { type Limits, overLimit } from "../core/limits.ts";
 import type { Settings } from "../core/settings.ts";
+import { inSlices } from "../core/slices.ts";
 
 export function sendJson(reply: FastifyReply, value: unknown, status = 200): FastifyReply {
   return reply
@@ -36,12 +38,11 @@ export const openToPages = {
       .send(),
 };
 
-export function parseBody(bytes: Buffer, limits: Limits): unknown {
+export async function parseBody(bytes: Buffer, limits: Limits): Promise<unknown> {
   if (!bytes.length) return undefined;
   if (!isUtf8(bytes)) throw invalidField("", "The request body is not valid UTF-8", "Encode the JSON as UTF-8.");
   try {
-    const value = parseJson(bytes.toString().replace(/^\uFEFF/, ""));
-    if (!isDeeperThan(value, limits.json_depth)) return value;
+    return await inSlices(readJson(bytes, limits.json_depth));
   } catch (error) {
     if (error instanceof SyntaxError)
       throw invalidField("", `The request body is not valid JSON: ${messageOf(error)}`, "Send one JSON object.");
@@ -95,7 +96,7 @@ export function createApp(
     frameworkErrors: refuse,
   });
   app.removeAllContentTypeParsers();
-  app.addContentTypeParser("*", { parseAs: "buffer" }, async (_: FastifyRequest, bytes: Buffer) =>
+  app.addContentTypeParser("*", { parseAs: "buffer" }, (_: FastifyRequest, bytes: Buffer) =>
     parseBody(bytes, settings.limits),
   );
   app.setErrorHandler(refuse);

@@ -1,5 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { writeJson } from "../core/json-pieces.ts";
+import { atOnce } from "../core/slices.ts";
 import { Cipher } from "./cipher.ts";
 import { MASK } from "./schema.ts";
 import { Scrubber } from "./scrubber.ts";
@@ -82,6 +84,52 @@ test("keys, numbers and the bytes of a file are scrubbed too", () => {
   });
   const binary = (middle) => Buffer.concat([Buffer.from([0xff, 0]), Buffer.from(middle), Buffer.from([0xfe])]);
   expect(secrets.scrubBytes(binary("contraseña-42"))).toEqual(binary(MASK));
+});
+
+const secretsOf = (...values) => {
+  const keyring = { named: new Map(), scrubber: new Scrubber([]) };
+  const secrets = new Secrets(keyring, keyring);
+  for (const value of values) secrets.hide(value);
+  return secrets;
+};
+
+test("a short secret is masked where it is a word of a value, and ruins no other word, key, number or file", () => {
+  const secrets = secretsOf("a/b", "123", "x");
+  const kept = { 123: [1234, 0.123, "a/bc", "A123", "Model x"] };
+  expect(secrets.scrub(kept).value).toBe(kept);
+  expect(secrets.scrub([123, "key=a%2Fb&pin%3D123", "Refused:\n123."]).value).toEqual([
+    MASK,
+    `key=${MASK}&pin%3D${MASK}`,
+    `Refused:\n${MASK}.`,
+  ]);
+  expect(secrets.scrubBytes(Buffer.from("% 123 %")).toString()).toBe("% 123 %");
+  expect(secrets.scrubText(`${secrets.revealGuessed("100", null)} tokens`)).toBe("100 tokens");
+});
+
+test("a value that is scrubbed in pieces comes out as it does whole, wherever the cuts fall", () => {
+  const text = (value) =>
+    fc
+      .array(
+        fc.oneof(
+          fc.nat(3000).map((length) => "ab😀 ".repeat(length / 5)),
+          fc.constantFrom(value, encodeURIComponent(value), "b"),
+        ),
+      )
+      .map((parts) => parts.join(""));
+  const cases = fc.oneof(secret, fc.constant("ab1")).chain((value) => {
+    const rows = fc.array(fc.dictionary(fc.constantFrom("a", "b", value), text(value), { noNullPrototype: true }), {
+      maxLength: 3,
+    });
+    return fc.tuple(fc.constant(value), rows, fc.integer({ min: 20, max: 4000 }));
+  });
+  fc.assert(
+    fc.property(cases, ([value, rows, piece]) => {
+      const secrets = secretsOf(value);
+      const written = atOnce(writeJson(rows, secrets, piece));
+      expect({ value: written.value, json: written.pieces.join("") }).toEqual(secrets.scrub(rows));
+    }),
+    { seed: 7, numRuns: 100 },
+  );
 });
 
 test("what is sealed opens with the same key only, and not once it has been altered", () => {

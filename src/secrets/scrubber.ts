@@ -2,8 +2,12 @@ import { lazy } from "../core/lazy.ts";
 import { MASK } from "./schema.ts";
 import { formsOf, patternOf, piecesOf } from "./spellings.ts";
 
-const SHORTEST_ANCHOR = 3;
+const SHORTEST_ANCHOR = 4;
 const LONGEST_ANCHOR = 8;
+/** No escaping spends more characters on one of a secret's. */
+const LONGEST_ESCAPE = 16;
+const SLOTS_PER_ANCHOR = 64;
+const NONE: never[] = [];
 
 interface Target {
   length: number;
@@ -16,39 +20,53 @@ function anchorOf(form: string): string {
   return runs.reduce((longest, run) => (run.length >= longest.length ? run : longest), "").slice(-LONGEST_ANCHOR);
 }
 
+/** The last four characters, a byte for each. */
+const rolled = (window: number, code: number) => (window << 8) | (code & 0xff);
+const windowOf = (anchor: string) => [...anchor].reduce((window, one) => rolled(window, one.charCodeAt(0)), 0);
+const slotOf = (window: number, shift: number) => Math.imul(window, 0x9e3779b1) >>> shift;
+
 /**
- * Removes a set of secrets from text, however they are spelled. One pass looks for short literal anchors; only the
- * secrets whose anchor is present are then searched for, so the cost hardly grows with the number of secrets.
+ * Removes a set of secrets from text, however they are spelled. One pass looks for short literal anchors, by a hash of
+ * their ends; only the secrets whose anchor is present are then searched for, so the cost of a text does not grow with
+ * the number of secrets.
  */
 export class Scrubber {
-  readonly #byAnchor = new Map<string, Target[]>();
+  readonly #anchored = new Map<number, { anchor: string; target: Target }[]>();
   readonly #unanchored = new Set<Target>();
-  readonly #anchors: RegExp | undefined;
+  /** Marks the slots that an anchor's end hashes to, which are few of them. */
+  readonly #slots: Uint8Array;
+  readonly #shift: number;
+  /** Nothing that it removes is longer than this. */
+  readonly reach: number = 0;
 
   constructor(secrets: Iterable<string>) {
     for (const piece of new Set([...secrets].flatMap(piecesOf))) {
       const forms = formsOf(piece);
+      this.reach = Math.max(this.reach, LONGEST_ESCAPE * (forms[0]?.length ?? 0));
       const target = { length: piece.length, pattern: lazy(() => new RegExp(forms.map(patternOf).join("|"), "g")) };
       for (const anchor of new Set(forms.map(anchorOf))) {
+        const window = windowOf(anchor);
         if (anchor.length < SHORTEST_ANCHOR) this.#unanchored.add(target);
-        else this.#byAnchor.set(anchor, [...(this.#byAnchor.get(anchor) ?? []), target]);
+        else this.#anchored.get(window)?.push({ anchor, target }) ?? this.#anchored.set(window, [{ anchor, target }]);
       }
     }
-    if (this.#byAnchor.size) this.#anchors = new RegExp([...this.#byAnchor.keys()].join("|"), "g");
+    this.#shift = Math.clz32((this.#anchored.size + 1) * SLOTS_PER_ANCHOR);
+    this.#slots = new Uint8Array(2 ** (32 - this.#shift));
+    for (const window of this.#anchored.keys()) this.#slots[slotOf(window, this.#shift)] = 1;
   }
 
   #suspects(text: string): Set<Target> {
-    const anchors = this.#anchors;
+    const [slots, shift] = [this.#slots, this.#shift];
     let suspects = this.#unanchored;
-    if (!anchors) return suspects;
-    anchors.lastIndex = 0;
-    for (let match = anchors.exec(text); match; match = anchors.exec(text)) {
-      if (suspects === this.#unanchored) suspects = new Set(suspects);
-      for (let length = SHORTEST_ANCHOR; length <= LONGEST_ANCHOR; length++) {
-        for (const target of this.#byAnchor.get(text.slice(match.index, match.index + length)) ?? [])
-          suspects.add(target);
+    if (!this.#anchored.size) return suspects;
+    for (let at = 0, window = 0; at < text.length; at++) {
+      window = rolled(window, text.charCodeAt(at));
+      if (!slots[slotOf(window, shift)]) continue;
+      for (const { anchor, target } of this.#anchored.get(window) ?? NONE) {
+        if (!text.endsWith(anchor, at + 1)) continue;
+        if (suspects === this.#unanchored) suspects = new Set(suspects);
+        suspects.add(target);
       }
-      anchors.lastIndex = match.index + 1;
     }
     return suspects;
   }

@@ -11,7 +11,7 @@ const SHORTEST_EVERYWHERE = 8;
 export class Vault {
   readonly keyring: (ownerId: string) => Promise<Keyring>;
   /** The latest scrubber of each user whose secrets this process has opened. */
-  readonly #opened = new Map<string, Scrubber>();
+  readonly #opened = new Map<string, { values: Set<string>; scrubber: Scrubber }>();
 
   constructor(
     private readonly db: Database,
@@ -36,7 +36,17 @@ export class Vault {
   }
 
   scrubLog(line: string): string {
-    return [...this.#opened.values()].reduce((rest, scrubber) => scrubber.scrub(rest), line);
+    return [...this.#opened.values()].reduce((rest, { scrubber }) => scrubber.scrub(rest), line);
+  }
+
+  /** Any change empties the cache of keyrings, but few are changes of this user's secrets. */
+  #scrubberOf(ownerId: string, given: string[]): Scrubber {
+    const values = new Set(given);
+    const last = this.#opened.get(ownerId);
+    if (last?.values.size === values.size && given.every((value) => last.values.has(value))) return last.scrubber;
+    const scrubber = new Scrubber(values);
+    this.#opened.set(ownerId, { values, scrubber });
+    return scrubber;
   }
 
   async #open(ownerId: string): Promise<Keyring> {
@@ -60,8 +70,10 @@ export class Vault {
         .map((sealed) => [sealed, this.unseal(sealed)]),
     );
     const values = [...named.values(), ...literals.values()].map(({ value }) => value);
-    const scrubber = new Scrubber(values.filter((value) => value.length >= SHORTEST_EVERYWHERE));
-    this.#opened.set(ownerId, scrubber);
+    const scrubber = this.#scrubberOf(
+      ownerId,
+      values.filter((value) => value.length >= SHORTEST_EVERYWHERE),
+    );
     return { named, scrubber, literal: (sealed) => literals.get(sealed) ?? this.unseal(sealed) };
   }
 }

@@ -33,7 +33,7 @@ export async function* slicesOf(content: Content, size: number): AsyncGenerator<
     if (bytes < size) continue;
     let rest = held.length > 1 ? Buffer.concat(held) : piece;
     for (; rest.length >= size; rest = rest.subarray(size)) yield rest.subarray(0, size);
-    held = [rest];
+    held = rest.length ? [rest] : [];
     bytes = rest.length;
   }
   if (bytes) yield Buffer.concat(held);

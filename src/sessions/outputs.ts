@@ -2,7 +2,9 @@ import { z } from "zod";
 import { Outage } from "../core/errors.ts";
 import { childId } from "../core/ids.ts";
 import { parseJson, toJson } from "../core/json.ts";
+import { encode, readJson } from "../core/json-pieces.ts";
 import { type Limits, overLimit } from "../core/limits.ts";
+import { inSlices } from "../core/slices.ts";
 import { head } from "../core/text.ts";
 import type { Database } from "../db/database.ts";
 import type { OutputColumns, Work } from "../db/tables.ts";
@@ -19,6 +21,15 @@ export const NO_OUTPUT: OutputColumns = { output: null, output_file: null, outpu
 
 /** A preview is JSON text, which doubles at worst when it is itself put into JSON; this leaves room for the rest. */
 const PREVIEW_SHARE = 0.4;
+
+export const lengthOf = (pieces: string[]) => pieces.reduce((sum, { length }) => sum + length, 0);
+
+/** As `head`, for a text in pieces. */
+export const startOf = (pieces: string[], length: number) =>
+  head(
+    pieces.reduce((text, piece) => (text.length < length ? text + piece : text)),
+    length,
+  );
 
 /** What an output belongs to. */
 interface Owner {
@@ -51,35 +62,44 @@ export class Outputs {
   pack(json: string, of: Owner): Packed {
     if (json.length <= this.limits.output_chars)
       return { columns: { output: json, output_file: null, output_bytes: null } };
-    const content = this.#contentOf(json);
+    const content = this.#fitting(Buffer.from(json));
     const id = childId(of.id, "output");
     return {
-      columns: this.#columns(json, id, content.length),
+      columns: this.#columns([json], id, content.length),
       store: (tx) => this.files.put(tx, { ...of, ...OUTPUT_FILE, id }, content),
     };
   }
 
+  /** Writes JSON text to a file, in slices. */
+  async write(pieces: string[], of: Owner): Promise<OutputColumns> {
+    const content = this.#fitting(await inSlices(encode(pieces)));
+    const { id, bytes } = await this.files.write({ ...of, ...OUTPUT_FILE }, content);
+    return this.#columns(pieces, id, bytes);
+  }
+
+  async delete({ output_file }: OutputColumns, ownerId: string): Promise<void> {
+    if (output_file) await this.files.delete(await this.files.get(ownerId, output_file));
+  }
+
   /** As `pack`, but a file that would keep other transactions waiting is written first, in slices. */
-  async packAhead(json: string, of: Owner): Promise<Packed> {
-    if (json.length <= Math.max(SLICE_BYTES, this.limits.output_chars)) return this.pack(json, of);
+  async packAhead(pieces: string[], of: Owner): Promise<Packed> {
+    if (lengthOf(pieces) <= Math.max(SLICE_BYTES, this.limits.output_chars)) return this.pack(pieces.join(""), of);
     try {
-      const { id, bytes } = await this.files.write({ ...of, ...OUTPUT_FILE }, this.#contentOf(json));
-      return { columns: this.#columns(json, id, bytes) };
+      return { columns: await this.write(pieces, of) };
     } catch (error) {
       // Whoever records the outcome waits for the database to come back.
-      if (error instanceof Outage) return this.pack(json, of);
+      if (error instanceof Outage) return this.pack(pieces.join(""), of);
       throw error;
     }
   }
 
-  #contentOf(json: string): Buffer {
-    const content = Buffer.from(json);
+  #fitting(content: Buffer): Buffer {
     if (content.length > this.limits.file_bytes) throw overLimit(this.limits, "file_bytes", "Return less.");
     return content;
   }
 
-  #columns(json: string, fileId: string, bytes: number): OutputColumns {
-    const preview = head(json, Math.floor(this.limits.output_chars * PREVIEW_SHARE));
+  #columns(pieces: string[], fileId: string, bytes: number): OutputColumns {
+    const preview = startOf(pieces, Math.floor(this.limits.output_chars * PREVIEW_SHARE));
     return { output: toJson(preview), output_file: fileId, output_bytes: bytes };
   }
 
@@ -95,10 +115,9 @@ export class Outputs {
 
   /** All of an output, for a step or a skill. */
   async whole({ output, output_file, output_bytes }: OutputColumns): Promise<unknown> {
-    const json = output_file
-      ? (await this.files.read({ id: output_file, bytes: output_bytes ?? 0 })).toString()
-      : output;
-    return json === null ? null : parseJson(json);
+    if (!output_file) return output === null ? null : parseJson(output);
+    const json = await this.files.read({ id: output_file, bytes: output_bytes ?? 0 });
+    return inSlices(readJson(json, Number.POSITIVE_INFINITY));
   }
 
   /** An output as a client or a model gets it. */

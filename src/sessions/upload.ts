@@ -2,21 +2,21 @@ import { setImmediate as nextTurn } from "node:timers/promises";
 import type { Caller } from "../core/action.ts";
 import type { Secrets } from "../secrets/secrets.ts";
 import type { Vault } from "../secrets/vault.ts";
-import { type Content, SLICE_BYTES, slicesOf } from "./chunks.ts";
+import { CHUNK_BYTES, type Content, SLICE_BYTES, slicesOf } from "./chunks.ts";
 import type { Files, FileView } from "./files.ts";
 import type { Sessions } from "./sessions.ts";
 
-/** More than the longest secret takes with every character escaped. */
-const REACH = 192 * 1024;
+type Scrubbing = Pick<Secrets, "scrubBytes" | "reach">;
 
-/** Scrubs content a slice at a time. It is cut only where no secret is near, so none is missed for being in two. */
-export async function* scrubbed(content: Content, secrets: Pick<Secrets, "scrubBytes">): AsyncGenerator<Buffer> {
+/** It is cut only where no secret is near, so none is missed for being in two. */
+async function* scrubbedSlices(content: Content, secrets: Scrubbing): AsyncGenerator<Buffer> {
+  const { reach } = secrets;
   let held: Buffer[] = [];
-  for await (const slice of slicesOf(content, 2 * SLICE_BYTES)) {
+  for await (const slice of slicesOf(content, CHUNK_BYTES)) {
     const last = held.at(-1);
-    const seam = last && Buffer.concat([last.subarray(-REACH), slice.subarray(0, REACH)]);
+    const seam = last && Buffer.concat([last.subarray(-reach), slice.subarray(0, reach)]);
     if (seam && secrets.scrubBytes(seam) === seam) {
-      yield secrets.scrubBytes(Buffer.concat(held));
+      yield secrets.scrubBytes(held.length > 1 ? Buffer.concat(held) : last);
       held = [];
     }
     held.push(slice);
@@ -24,6 +24,12 @@ export async function* scrubbed(content: Content, secrets: Pick<Secrets, "scrubB
   }
   yield secrets.scrubBytes(Buffer.concat(held));
 }
+
+/** Content without the secrets. More than a slice is scrubbed as it is read. */
+export const scrubbed = (content: Content, secrets: Scrubbing): Content =>
+  Buffer.isBuffer(content) && content.length <= SLICE_BYTES
+    ? secrets.scrubBytes(content)
+    : scrubbedSlices(content, secrets);
 
 export interface UploadServices {
   files: Files;
@@ -41,7 +47,6 @@ export async function upload(
   const session = await sessions.open(userId, name);
   await files.refuseClash(session.id, path);
   const secrets = await vault.secrets(userId);
-  const isSmall = Buffer.isBuffer(content) && content.length <= SLICE_BYTES;
   const file = { ownerId: userId, tokenId: token?.id ?? null, session, path };
-  return files.present(await files.write(file, isSmall ? secrets.scrubBytes(content) : scrubbed(content, secrets)));
+  return files.present(await files.write(file, scrubbed(content, secrets)));
 }

@@ -3,7 +3,7 @@ import type { Call } from "../../calls/call.ts";
 import { invalidField, messageOf, PalancaError } from "../../core/errors.ts";
 import { lazy } from "../../core/lazy.ts";
 import { head } from "../../core/text.ts";
-import { contentOf, decodeText, mediaTypeOf } from "../../egress/content.ts";
+import { decodeText, isBinary, mediaTypeOf } from "../../egress/content.ts";
 import type { Egress, Response } from "../../egress/egress.ts";
 import { bodyOf, requireSuccess } from "../http/response.ts";
 import { defineBuiltin } from "./builtin.ts";
@@ -44,8 +44,7 @@ async function read(response: Response, options: Pick<PageRequest, "format" | "s
     throw new PalancaError("invalid_input", message, "Leave selector out.");
   }
   const bare = { title: "", content: "", links: [] };
-  if (/json$/.test(essence) || !Buffer.isBuffer(contentOf(response)))
-    return { ...bare, content: decodeText(response.body, charset) };
+  if (/json$/.test(essence) || !isBinary(response)) return { ...bare, content: decodeText(response.body, charset) };
   return { ...bare, ...((await bodyOf(response, call)) as { file: unknown }) };
 }
 

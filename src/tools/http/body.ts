@@ -1,7 +1,9 @@
 import { randomUUID } from "node:crypto";
 import type { Call } from "../../calls/call.ts";
 import { invalidField } from "../../core/errors.ts";
-import { isObject, type Path, toJson, toText, valueAt } from "../../core/json.ts";
+import { isObject, type Path, toText, valueAt } from "../../core/json.ts";
+import { jsonBytes } from "../../core/json-pieces.ts";
+import { inSlices } from "../../core/slices.ts";
 import { isBase64 } from "../../core/text.ts";
 import { pairs } from "./encoding.ts";
 import { headerValue } from "./headers.ts";
@@ -31,12 +33,12 @@ function withValueAt(whole: unknown, [key, ...rest]: Path, value: unknown): unkn
   return Object.assign(Array.isArray(whole) ? [...whole] : [], { [key]: inner });
 }
 
-function jsonBody(values: Filled[], whole: Filled | null): string {
+function jsonBody(values: Filled[], whole: Filled | null): Promise<Buffer> {
   const top = values.filter(({ field }) => !field.entry?.inside);
   let body = whole ? whole.value : Object.fromEntries(top.map(({ name, value }) => [name, value]));
   for (const { field, name, value } of values)
     if (field.entry?.inside) body = withValueAt(body, [...field.entry.inside, name], value);
-  return toJson(body);
+  return inSlices(jsonBytes(body));
 }
 
 /** The bytes that a value stands for: `{file}` in the session, `{base64}`, `{text, filename}`, or a string by its schema. */
@@ -112,7 +114,7 @@ export async function encodeBody(
         : "application/json";
     return { content: wellFormed(given?.content ?? toText(whole.value)), type: content_type ?? String(guess) };
   }
-  if (body === "json") return { content: jsonBody(values, whole), type: content_type ?? "application/json" };
+  if (body === "json") return { content: await jsonBody(values, whole), type: content_type ?? "application/json" };
   const fields =
     whole && isObject(whole.value)
       ? Object.entries(whole.value).map(([name, value]) => ({ field: whole.field, name, value }))

@@ -70,8 +70,7 @@ export const httpKind: ToolKind<HttpTool, { egress: Egress }> = {
           requireSuccess(response, output);
           if (!tool.response?.mapping) return output;
           // A mapping can cut or reverse an echoed secret, after which it would not be recognised.
-          const echoes = call.secrets.scrubBytes(response.body) !== response.body;
-          const body = echoes ? call.secrets.scrub(output.body).value : output.body;
+          const { value: body } = await call.secrets.scrubInPieces(output.body);
           return { status: output.status, body: mapping()(body, output.status) };
         };
       },

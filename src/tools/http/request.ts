@@ -32,7 +32,9 @@ function sourceValue(field: Field, args: JsonObject, call: Call, origin: URL): u
   if (argument) return valueAt(args, [argument]);
   if (entry?.field) return valueAt(call.scope.context, entry.field.split("."));
   if (!field.isSecret) return entry?.value;
-  const secret = call.secrets.reveal(entry?.value as SecretField, origin);
+  const value = entry?.value as SecretField;
+  const isGuessed = field.place !== "header" && !entry?.secret && !valueAt(value, ["secret"]);
+  const secret = isGuessed ? call.secrets.revealGuessed(value, origin) : call.secrets.reveal(value, origin);
   if (field.place !== "header") return secret;
   for (const piece of credentialPieces(field.name, secret))
     if (piece.length >= SHORTEST_PIECE) call.secrets.hide(piece);

@@ -23,7 +23,7 @@ function fileName(response: Response, { secrets }: Call): string {
 
 /** A reply's body as a call's output has it: parsed JSON, text, `{file}` for binary data, or null. */
 export async function bodyOf(response: Response, call: Call): Promise<unknown> {
-  const content = contentOf(response);
+  const content = await contentOf(response);
   if (!Buffer.isBuffer(content)) return content;
   return {
     file: await call.saveFile(

@@ -1,0 +1,10 @@
+import { type JsonObject, parseJson, toJson } from "./json.ts";
+import { boundedBy } from "./schema-check.ts";
+import { WALKS } from "./schema-work.ts";
+import { serveTasks } from "./workers.ts";
+
+const tasks = serveTasks({
+  walk: ({ name, schema, json }: { name: keyof typeof WALKS; schema: JsonObject; json: Buffer }) =>
+    Buffer.from(toJson(boundedBy(schema, WALKS[name](schema))(parseJson(json.toString())))),
+});
+export type SchemaTasks = typeof tasks;
