@@ -1,16 +1,20 @@
-import { agentKind } from "../agents/schema.ts";
+import { LRUCache } from "lru-cache";
+import { type Agent, agentKind } from "../agents/schema.ts";
 import type { Tool } from "../calls/tool.ts";
 import type { ActionRequest, AnyAction } from "../core/action.ts";
 import { notFound } from "../core/errors.ts";
 import type { JsonObject } from "../core/json.ts";
 import { sampleOf } from "../core/json-schema.ts";
-import { type Searchable, searchIndex } from "../core/search.ts";
+import { perObject } from "../core/memo.ts";
+import { type Searchable, SearchIndex } from "../core/search.ts";
+import { inSlices } from "../core/slices.ts";
 import { nearest } from "../core/suggest.ts";
 import { head } from "../core/text.ts";
 import type { Database } from "../db/database.ts";
+import type { Stored } from "../definitions/kind.ts";
 import type { Definitions } from "../definitions/store.ts";
 import { pathsOf } from "../skills/reading.ts";
-import { SKILL_MD } from "../skills/schema.ts";
+import { SKILL_MD, type Skill } from "../skills/schema.ts";
 import type { Skills } from "../skills/skills.ts";
 import type { Tools } from "../tools/registry.ts";
 import type { Catalogue } from "./catalogue.ts";
@@ -39,57 +43,88 @@ const SKILL_MD_CHARS = 8000;
 
 const toolArguments = (tool: Tool) => ({ tool: tool.slug, args: sampleOf({ type: "object", ...tool.parameters }) });
 
+const ofAction = perObject(
+  (action: AnyAction): Entry => ({
+    kind: "action",
+    name: action.alias,
+    text: action.summary,
+    action,
+    args: () => action.example,
+  }),
+);
+
+const MOST_USERS = 50;
+
 /** Finds and explains what a caller may use, so that an assistant needs only three tools in its context. */
 export class Discovery {
-  readonly #index: (userId: string) => Promise<{ entries: Entry[]; search(query: string): Entry[] }>;
+  readonly #entries: (userId: string) => Promise<Entry[]>;
+  /** These outlive a change, after which only the definitions that it touched are read again. */
+  readonly #indexes = new LRUCache<string, { index: SearchIndex<Entry>; of?: Entry[]; ready: Promise<void> }>({
+    max: MOST_USERS,
+    memoMethod: () => ({ index: new SearchIndex(), ready: Promise.resolve() }),
+  });
 
   constructor(
     private readonly catalogue: Catalogue,
     private readonly parts: Parts,
   ) {
-    this.#index = parts.db.cached(async (userId: string) => {
-      const entries = await this.#entries(userId);
-      return { entries, search: searchIndex(entries) };
-    }, 50);
+    this.#entries = parts.db.cached(async (userId: string) => {
+      const { tools, skills, definitions } = parts;
+      return [
+        ...(await tools.all(userId)).map(this.#ofTool),
+        ...(await skills.all(userId)).map(this.#ofSkill),
+        ...(await definitions.all(agentKind, userId)).map(this.#ofAgent),
+        ...catalogue.actions.map(ofAction),
+      ];
+    }, MOST_USERS);
   }
 
-  async #entries(userId: string): Promise<Entry[]> {
-    const { tools, skills, definitions } = this.parts;
-    const via = (alias: string) => this.catalogue.get(alias, "mcp");
-    return [
-      ...(await tools.all(userId)).map((tool) => ({
-        kind: "tool",
-        name: tool.slug,
-        title: tool.title,
-        text: tool.description,
-        action: via("tools.call"),
-        args: () => toolArguments(tool),
-      })),
-      ...(await skills.all(userId)).map(({ body }) => ({
-        kind: "skill",
-        name: body.slug,
-        title: body.title,
-        text: body.description ?? "",
-        action: via("skills.run"),
-        args: () => ({ skill: body.slug, args: {}, tool_ids: [], table_ids: [], session: "…" }),
-      })),
-      ...(await definitions.all(agentKind, userId)).map(({ id, body }) => ({
-        kind: "agent",
-        id,
-        name: body.slug,
-        title: body.name,
-        text: body.description ?? head(body.instructions, SUMMARY_CHARS),
-        action: via("agents.run"),
-        args: () => ({ agent: body.slug, message: "…" }),
-      })),
-      ...this.catalogue.actions.map((action) => ({
-        kind: "action",
-        name: action.alias,
-        text: action.summary,
-        action,
-        args: () => action.example,
-      })),
-    ];
+  readonly #ofTool = perObject(
+    (tool: Tool): Entry => ({
+      kind: "tool",
+      name: tool.slug,
+      title: tool.title,
+      text: tool.description,
+      action: this.catalogue.get("tools.call", "mcp"),
+      args: () => toolArguments(tool),
+    }),
+  );
+
+  readonly #ofSkill = perObject(
+    ({ body }: Skill): Entry => ({
+      kind: "skill",
+      name: body.slug,
+      title: body.title,
+      text: body.description ?? "",
+      action: this.catalogue.get("skills.run", "mcp"),
+      args: () => ({ skill: body.slug, args: {}, tool_ids: [], table_ids: [], session: "…" }),
+    }),
+  );
+
+  readonly #ofAgent = perObject(
+    ({ id, body }: Stored<Agent>): Entry => ({
+      kind: "agent",
+      id,
+      name: body.slug,
+      title: body.name,
+      text: body.description ?? head(body.instructions, SUMMARY_CHARS),
+      action: this.catalogue.get("agents.run", "mcp"),
+      args: () => ({ agent: body.slug, message: "…" }),
+    }),
+  );
+
+  /** Searches take turns, so that none meets an index that is half updated. */
+  async #matches(userId: string, query: string): Promise<Entry[]> {
+    const entries = await this.#entries(userId);
+    if (!query.trim()) return entries;
+    const kept = this.#indexes.memo(userId);
+    const found = kept.ready.then(async () => {
+      if (kept.of !== entries) await inSlices(kept.index.update(entries));
+      kept.of = entries;
+      return kept.index.search(query);
+    });
+    kept.ready = Promise.allSettled([found]).then(() => {});
+    return found;
   }
 
   #usable(asker: Asker): (entry: Entry) => boolean {
@@ -103,10 +138,9 @@ export class Discovery {
 
   /** The best matches first. An empty query lists from the top. */
   async search(asker: Asker, query: string, limit: number) {
-    const { entries, search } = await this.#index(asker.caller.userId);
     const usable = this.#usable(asker);
     const results = [];
-    for (const entry of query.trim() ? search(query) : entries) {
+    for (const entry of await this.#matches(asker.caller.userId, query)) {
       if (!usable(entry)) continue;
       const { kind, name, title, text, action, args } = entry;
       if (
@@ -125,7 +159,7 @@ export class Discovery {
     const action = this.catalogue.find(name);
     if (action) return { ...describeBriefly(action), refusal: this.catalogue.refusal(action, asker)?.body };
     const { userId, token } = asker.caller;
-    const { entries } = await this.#index(userId);
+    const entries = await this.#entries(userId);
     const usable = this.#usable(asker);
     const visible = entries.filter((entry) => usable(entry) || (token?.scopes.includes("read") && !token.agents));
     const entry = visible.find((one) => one.name === name);

@@ -1,4 +1,5 @@
 import MiniSearch from "minisearch";
+import { atOnce, type Steps } from "./slices.ts";
 import { withoutAccents } from "./text.ts";
 
 export interface Searchable {
@@ -7,24 +8,7 @@ export interface Searchable {
   text: string;
 }
 
-const FILLER = new Set([
-  "a",
-  "an",
-  "and",
-  "the",
-  "of",
-  "to",
-  "for",
-  "in",
-  "on",
-  "with",
-  "my",
-  "de",
-  "el",
-  "la",
-  "un",
-  "una",
-]);
+const FILLER = new Set("a an and the of to for in on with my de el la un una".split(" "));
 
 /** Lower case, without accents or a plural s. */
 function stem(word: string): string | null {
@@ -34,9 +18,11 @@ function stem(word: string): string | null {
 }
 
 /** Ranks entries by the words of a query, forgiving prefixes and small slips. */
-export function searchIndex<Entry extends Searchable>(entries: Entry[]): (query: string) => Entry[] {
-  const index = new MiniSearch({
+export class SearchIndex<Entry extends Searchable> {
+  readonly #index = new MiniSearch<Entry>({
     fields: ["name", "title", "text"],
+    // An entry is its own id.
+    extractField: (entry, field) => (field === "id" ? entry : entry[field as keyof Searchable]) as string,
     processTerm: stem,
     searchOptions: {
       boost: { name: 3, title: 2 },
@@ -44,6 +30,33 @@ export function searchIndex<Entry extends Searchable>(entries: Entry[]): (query:
       fuzzy: (term) => (term.length > 4 ? 1 : false),
     },
   });
-  index.addAll(entries.map(({ name, title, text }, id) => ({ id, name, title, text })));
-  return (query) => index.search(query).map(({ id }) => entries[id] as Entry);
+  readonly #entries = new Set<Entry>();
+
+  /** Makes these its entries. Only the objects that it does not have yet are read. */
+  *update(entries: Entry[]): Steps<void> {
+    const wanted = new Set(entries);
+    for (const entry of this.#entries) {
+      if (wanted.has(entry)) continue;
+      this.#entries.delete(entry);
+      this.#index.remove(entry);
+      yield;
+    }
+    for (const entry of wanted) {
+      if (this.#entries.has(entry)) continue;
+      this.#entries.add(entry);
+      this.#index.add(entry);
+      yield;
+    }
+  }
+
+  search(query: string): Entry[] {
+    return this.#index.search(query).map(({ id }) => id);
+  }
+}
+
+/** For entries that never change. */
+export function searchIndex<Entry extends Searchable>(entries: Entry[]): (query: string) => Entry[] {
+  const index = new SearchIndex<Entry>();
+  atOnce(index.update(entries));
+  return (query) => index.search(query);
 }

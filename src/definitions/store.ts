@@ -1,4 +1,6 @@
-import type { Selectable } from "kysely";
+import { setImmediate as nextTurn } from "node:timers/promises";
+import { type Selectable, sql } from "kysely";
+import { LRUCache } from "lru-cache";
 import { notFound, PalancaError } from "../core/errors.ts";
 import type { Page, Paging, Ref } from "../core/fields.ts";
 import { newId } from "../core/ids.ts";
@@ -79,7 +81,44 @@ const visible = (db: Database, kind: string, userId: string) =>
     .where("kind", "=", kind)
     .where((row) => row("owner_id", "=", userId).or("shared", "=", 1));
 
+const MOST_LISTS = 50;
+const READ_AT_ONCE = 100;
+
+/** Oldest first, each under its id, version and owner. One that was deleted meanwhile is `undefined`. */
+type Loaded = Map<string, Stored | undefined>;
+
+/** Reads only the rows that have changed since `before`. The others keep their objects. */
+async function loadAll(db: Database, kind: string, userId: string, before?: Loaded): Promise<Loaded> {
+  const stamps = visible(db, kind, userId)
+    .clearSelect()
+    .select(sql`id || ' ' || version || ' ' || owner_id`.as("stamp"));
+  const { listed } = await db.read
+    .selectFrom(stamps.select("seq").as("stamps"))
+    .select(sql<string | null>`string_agg(stamp, ',' order by seq)`.as("listed"))
+    .executeTakeFirstOrThrow();
+  const loaded: Loaded = new Map();
+  const missing: string[] = [];
+  for (const stamp of listed?.split(",") ?? []) {
+    const known = before?.get(stamp);
+    loaded.set(stamp, known);
+    if (!known) missing.push(stamp);
+  }
+  for (let from = 0; from < missing.length; from += READ_AT_ONCE) {
+    if (from) await nextTurn();
+    const byId = new Map(missing.slice(from, from + READ_AT_ONCE).map((stamp) => [stamp.split(" ")[0] ?? "", stamp]));
+    const rows = await db.read
+      .selectFrom("definitions")
+      .selectAll()
+      .where("id", "in", [...byId.keys()])
+      .execute();
+    for (const row of rows)
+      if (row.owner_id === userId || row.shared) loaded.set(byId.get(row.id) ?? "", toStored(row));
+  }
+  return loaded;
+}
+
 function storedLookup(db: Database): Lookup {
+  const last = new LRUCache<string, Loaded>({ max: MOST_LISTS });
   return {
     find: db.cached(async (kind: string, userId: string, ref: string) => {
       const of = db.read.selectFrom("definitions").selectAll().where("kind", "=", kind);
@@ -93,10 +132,12 @@ function storedLookup(db: Database): Lookup {
       return row && toStored(row);
     }, 20_000),
     all: db.cached(async (kind: string, userId: string) => {
-      const rows = await visible(db, kind, userId).orderBy("seq").execute();
-      const own = new Set(rows.filter((row) => row.owner_id === userId).map((row) => row.slug));
-      return rows.filter((row) => row.owner_id === userId || !own.has(row.slug)).map((row) => toStored(row));
-    }, 50),
+      const loaded = await loadAll(db, kind, userId, last.get(`${kind} ${userId}`));
+      last.set(`${kind} ${userId}`, loaded);
+      const all = [...loaded.values()].filter((stored) => stored !== undefined);
+      const own = new Set(all.filter(({ ownerId }) => ownerId === userId).map(({ body }) => body.slug));
+      return all.filter(({ ownerId, body }) => ownerId === userId || !own.has(body.slug));
+    }, MOST_LISTS),
   };
 }
 

@@ -1,6 +1,7 @@
 import type { Tool } from "../calls/tool.ts";
 import type { Ref } from "../core/fields.ts";
 import { perObject } from "../core/memo.ts";
+import { inSlices, mapEach } from "../core/slices.ts";
 import type { Stored } from "../definitions/kind.ts";
 import { BUILT_IN, type Definitions } from "../definitions/store.ts";
 import type { ToolBody } from "./kind.ts";
@@ -45,6 +46,7 @@ export class Tools {
   /** Every tool that the user can name by slug, their own first. */
   async all(userId: string): Promise<Tool[]> {
     const stored = await this.definitions.all<ToolBody>(toolKind, userId);
-    return stored.toSorted((a, b) => Number(b.ownerId === userId) - Number(a.ownerId === userId)).map(this.compile);
+    const ordered = stored.toSorted((a, b) => Number(b.ownerId === userId) - Number(a.ownerId === userId));
+    return inSlices(mapEach(ordered, this.compile));
   }
 }
