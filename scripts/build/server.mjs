@@ -18,15 +18,22 @@ function workers() {
   return named.map(([, name]) => name);
 }
 
+/** Node takes about half a millisecond for each file, so what every command loads is kept in two. */
+const FOR_EVERY_COMMAND = [
+  { name: "basics", tags: ["$initial"], test: /build[\\/]core[\\/](errors|json|lazy|options|package|suggest)\.js$/ },
+  { name: "cli", tags: ["$initial"], test: /build[\\/](cli|client)[\\/]/ },
+];
+
 /** Answers the files that went in. Names are kept, so that a stack or a profile reads as the source does. */
 async function bundle(entries, platform) {
+  const codeSplitting = { groups: platform === "node" ? FOR_EVERY_COMMAND : [] };
   const { output } = await build({
     input: Object.fromEntries(entries.map((name) => [name, `build/${name}.js`])),
     platform,
     external: isInstalled,
     onLog: (level, log, report) => report(log.code === "UNRESOLVED_IMPORT" ? "error" : level, log),
     // Two folders deep, where core/package.ts expects to be.
-    output: { dir: "dist", chunkFileNames: "chunks/[name]-[hash].js", comments: false, keepNames: true },
+    output: { dir: "dist", chunkFileNames: "chunks/[name]-[hash].js", comments: false, keepNames: true, codeSplitting },
   });
   return output.flatMap(({ moduleIds = [] }) => moduleIds);
 }

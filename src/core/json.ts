@@ -1,4 +1,5 @@
 import { parse as parseLossless, stringify as stringifyLossless } from "lossless-json";
+import { lazy } from "./lazy.ts";
 
 // The one JSON module. An integer that a double cannot hold is a `bigint` inside Palanca, and plain digits on the wire.
 
@@ -91,12 +92,13 @@ export function replaceAt(value: object, path: Path, replacement: unknown): void
 
 // Libraries that call the native JSON functions themselves (MCP, the model providers) would round or refuse a long
 // integer. It passes through them as a marked string: `shield` before they see a value, `unshield` on what they write.
-const MARK = `int-${crypto.getRandomValues(new Uint32Array(3)).join("")}:`;
+// The mark is drawn on first use, because loading `crypto` would slow every command of the CLI.
+const mark = lazy(() => `int-${crypto.getRandomValues(new Uint32Array(3)).join("")}:`);
 /** The quotes are escaped where JSON text is itself inside JSON, as a tool call's arguments are. */
-const MARKED = new RegExp(String.raw`\\?"${MARK}(-?\d+)\\?"`, "g");
+const marked = lazy(() => new RegExp(String.raw`\\?"${mark()}(-?\d+)\\?"`, "g"));
 
 export function shield<T>(value: T): T {
-  return mapLeaves(value, (leaf) => (typeof leaf === "bigint" ? MARK + leaf : leaf)) as T;
+  return mapLeaves(value, (leaf) => (typeof leaf === "bigint" ? mark() + leaf : leaf)) as T;
 }
 
 /** JSON text whose long integers survive `JSON.parse`. Other text is returned as it is. */
@@ -106,5 +108,5 @@ export function shieldText(text: string): string {
 }
 
 export function unshield(text: string): string {
-  return text.includes(MARK) ? text.replace(MARKED, "$1") : text;
+  return text.includes(mark()) ? text.replace(marked(), "$1") : text;
 }
