@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import { sql } from "kysely";
 import { collectDefaultMetrics, Gauge, register } from "prom-client";
 import { VERSION } from "../core/package.ts";
 import { hasStatus } from "../db/page.ts";
@@ -32,7 +33,7 @@ async function readBacklog(db: Queries): Promise<boolean> {
       .where(hasStatus(...UNFINISHED))
       .groupBy("status")
       .execute(),
-    db.selectFrom("approvals").select(count).where(hasStatus("pending")).executeTakeFirstOrThrow(),
+    db.selectFrom("approvals").select(count).where("status", "=", sql.lit("pending")).executeTakeFirstOrThrow(),
     db
       .selectFrom("automations")
       .select("next_run_at")
