@@ -12,7 +12,7 @@ export function overview(program: Command, areas: string[]): string {
   return `Usage: palanca <command> | palanca <area> <verb> [flags]
 
 Commands:
-${commands.map((command) => `  ${command.name().padEnd(16)}${command.summary() || command.description()}`).join("\n")}
+${commands.map((command) => `  ${command.name().padEnd(16)}${command.summary().replace(/\.$/, "")}`).join("\n")}
 
 Areas, on the server at PALANCA_URL with the token in PALANCA_TOKEN:${grid.join("").replace(/ +$/gm, " ")}
 
