@@ -1,6 +1,4 @@
-// Writes docs/settings.md from the code. A test fails when the page is out of date: node scripts/settings-page.mjs
-import { writeFileSync } from "node:fs";
-import { join } from "node:path";
+// docs/settings.md, from the options and the limits. scripts/reference.mjs writes it.
 import { LIMITS, limitVariable } from "../build/core/limits.js";
 import { OPTIONS } from "../build/core/options.js";
 
@@ -13,11 +11,10 @@ const limits = Object.entries(LIMITS).map(
   ([name, [value, bounds]]) => `| ${code(limitVariable(name))} | ${value.toLocaleString("en-US")} | ${bounds} |`,
 );
 
-export const PAGE_FILE = join(import.meta.dirname, "../docs/settings.md");
 export const PAGE = `# Settings and limits
 
 These are the settings of \`palanca serve\` and \`palanca worker\`. A flag wins over its variable. Secrets have no flag,
-since other users of a machine can see flags. This page is written by \`scripts/settings-page.mjs\`.
+since other users of a machine can see flags. \`npm run docs\` writes this page.
 
 | variable | flag | meaning |
 | --- | --- | --- |
@@ -32,5 +29,3 @@ sandbox work past their limits queue.
 | --- | --- | --- |
 ${limits.join("\n")}
 `;
-
-if (process.argv[1] === import.meta.filename) writeFileSync(PAGE_FILE, PAGE);

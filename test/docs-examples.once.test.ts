@@ -1,10 +1,11 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { copyFileSync, writeFileSync } from "node:fs";
+import { copyFileSync, cpSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { Client } from "@modelcontextprotocol/client";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
 import { beforeAll, describe, expect, test } from "vitest";
+import { SCOPES } from "../src/core/action.ts";
 import { agentOn, httpTool, objectOf, runSteps } from "./support/define.ts";
 import { examplesOf } from "./support/docs.ts";
 import { mockApi, until } from "./support/loopback.ts";
@@ -15,6 +16,7 @@ import { BIN, scratchFolder, startServer } from "./support/server.ts";
 import { ROOT, terminalFor } from "./support/shell.ts";
 import { mailServer } from "./support/smtp.ts";
 import { hasDebianPackage, writeDebianWheels } from "./support/wheels.mjs";
+import { workbook } from "./support/workbook.ts";
 
 // The examples of HTTP tools, importing, signing, testing, upstreams and the built-ins run in those features' own files.
 
@@ -48,7 +50,7 @@ beforeAll(async () => {
     mailServer(),
   ]);
   ({ person } = server);
-  ({ token } = await server.token(["read", "create", "write", "run", "manage"]));
+  ({ token } = await server.token(SCOPES));
   terminal = terminalFor(server, token);
 });
 
@@ -190,4 +192,49 @@ describe("skills.md", () => {
     await person.ok("skills.run", { skill, session: "s", args: { table: "leads" }, ...reach });
     expect((await person.ok("tables.rows", { table: "leads" })).items).toMatchObject([{ size: 40 }]);
   });
+});
+
+/** A terminal of another admin, whose slugs are all free. */
+async function newcomer() {
+  const user = await server.addUser("admin");
+  await user.ok("secrets.set", { name: "SHOP_TOKEN", value: "the-shop-token", hosts: [api.host] });
+  const { folder, run } = terminalFor(server, (await server.token(SCOPES, user)).token);
+  return { user, folder, run, save: (name, content) => writeFileSync(join(folder, name), content) };
+}
+
+test("config-as-code.md: the file applies, and its export applies with no change", async () => {
+  const { run, save } = await newcomer();
+  // As text, because the file holds several YAML documents.
+  const [commands, , file] = examplesOf("config-as-code.md", { "```yaml": "```text" });
+  save(
+    "shop.yaml",
+    file.text.replace("[api.example.com]", `["${api.host}"]`).replace("https://api.example.com", api.url),
+  );
+  expect(await run("palanca apply shop.yaml")).toContain("2 created");
+  expect(await run(commands.text)).toContain("No changes: 3 definitions");
+});
+
+test.skipIf(noOpenpyxl)("cli.md: every command works", async () => {
+  const { user, folder, run, save } = await newcomer();
+  await agentOn(user, model, { slug: "sales-analyst" });
+  await user.ok("tables.create", { slug: "deals" });
+  await user.ok("files.write", { session: "q3", path: "report.xlsx", text: "The report" });
+  save("order-status.yaml", blocks("http-tools.md", "yaml")[0].text);
+  save("openapi.yaml", blocks("importing.md", "yaml")[0].text);
+  save("leads.xlsx", workbook({ Leads: [["domain"]] }));
+  save("deals.csv", "name;amount\nRenewal;12,5\n");
+  cpSync(join(ROOT, "examples/monday-digest/bulk-enrich"), join(folder, "bulk-enrich"), { recursive: true });
+  const [actions, files] = blocks("cli.md", "sh");
+  expect(await run(actions.text)).toMatch(/shipped[\s\S]*Two deals have stalled/);
+  expect(await run(files.text)).toMatch(/rename-tag[\s\S]*bulk-enrich/);
+  const saved = (name) => readFileSync(join(folder, name), "utf8");
+  expect([saved("report.xlsx"), saved("deals.csv")]).toEqual(["The report", expect.stringContaining("Renewal,12.5")]);
+});
+
+test("backup.md: the commands make a copy that starts with the same things", async () => {
+  const { id } = await person.ok("tables.create", { slug: "kept" });
+  symlinkSync(server.env.PALANCA_DATA, join(terminal.folder, ".palanca"));
+  await terminal.run(blocks("backup.md", "sh")[0].text, { HOME: terminal.folder });
+  const copy = await startServer({ PALANCA_DATA: join(terminal.folder, "restored") });
+  expect((await copy.person.ok("tables.get", { table: "kept" })).id).toBe(id);
 });

@@ -34,6 +34,8 @@ const commandsOf = (page) =>
       .split("\n"),
   );
 
+/** Functions of a skill's `palanca` module that read like actions. */
+const IN_PYTHON = ["tools.map"];
 const aliases = new Set(ACTIONS.map(({ alias }) => alias));
 const areas = new Set([...aliases].map((alias) => alias.split(".")[0]));
 
@@ -58,7 +60,7 @@ describe.each(pages)("%s", (page) => {
     const named = found(text, /`([a-z]+\.[a-z_]+)[` ]/g).filter(
       (name) => areas.has(name.split(".")[0]) && !/\.(ts|md|py|yaml|json)$/.test(name),
     );
-    expect(named.filter((name) => !aliases.has(name))).toEqual([]);
+    expect(named.filter((name) => !aliases.has(name) && !IN_PYTHON.includes(name))).toEqual([]);
     const limits = Object.keys(LIMITS).map(limitVariable);
     expect(found(text, /(PALANCA_LIMIT_[A-Z_]+)/g).filter((name) => !limits.includes(name))).toEqual([]);
   });
