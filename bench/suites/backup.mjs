@@ -16,7 +16,9 @@ const SIZES = [
   { calls: 10_000, megabytes: 10 },
   { calls: Number(process.env.BENCH_CALLS ?? 100_000), megabytes: 99 },
 ];
-const REPORT_USAGE = `data:text/javascript,process.on("exit", () => console.log(JSON.stringify(process.resourceUsage())))`;
+/** Linux only. The peak that Node itself reports counts the memory of the process that started it. */
+const REPORT_USAGE = `data:text/javascript,import { readFileSync } from "node:fs"; process.on("exit", () =>
+  console.log(JSON.stringify({ ...process.cpuUsage(), status: readFileSync("/proc/self/status", "utf8") })))`;
 
 /** Runs a command, which must say that it moved at least so many rows. */
 async function command(args, env, leastRows) {
@@ -29,8 +31,8 @@ async function command(args, env, leastRows) {
     [printed] = await Promise.all([text(child.stdout), once(child, "exit")]);
   });
   check(Number(/([\d,]+) rows/.exec(printed)?.[1].replaceAll(",", "")) > leastRows, printed);
-  const { maxRSS, userCPUTime, systemCPUTime } = JSON.parse(printed.trim().split("\n").at(-1));
-  return { ms: round(ms), cpuMs: round((userCPUTime + systemCPUTime) / 1000), peakMiB: Math.round(maxRSS / 1024) };
+  const { user, system, status } = JSON.parse(printed.trim().split("\n").at(-1));
+  return { ms: round(ms), cpuMs: round((user + system) / 1000), peakMiB: Math.round(/VmHWM:\s+(\d+)/.exec(status)[1] / 1024) };
 }
 
 /** Copies the one call that a stopped server has made, each time with an id and arguments of its own. */
