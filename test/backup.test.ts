@@ -251,6 +251,8 @@ test("a backup replaces only a backup, and follows a link to it", async () => {
   await expect(backingUp(folder, env)).rejects.toThrow(/is a folder/);
   await expect(backingUp(join(folder, "absent/file"), env)).rejects.toThrow(/does not exist/);
   await expect(backingUp(join(folder, "palanca.lock"), env)).rejects.toThrow(/that the server uses/);
+  symlinkSync("loop", join(folder, "loop"));
+  await expect(backingUp(earlier, { PALANCA_DATA: join(folder, "loop") })).rejects.toThrow(/cannot be read/);
   const none = await freshInstallation();
   await expect(backingUp(earlier, none)).rejects.toThrow(/There is no installation/);
   expect(existsSync(none.PALANCA_DATA)).toBe(false);
@@ -259,5 +261,5 @@ test("a backup replaces only a backup, and follows a link to it", async () => {
   symlinkSync(earlier, link);
   await backingUp(link, env);
   expect((await readHeader(earlier)).created_at > (await readHeader(file)).created_at).toBe(true);
-  expect(readdirSync(folder).sort()).toEqual(["earlier", "link", "notes.txt"]);
+  expect(readdirSync(folder).sort()).toEqual(["earlier", "link", "loop", "notes.txt"]);
 });

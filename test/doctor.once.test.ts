@@ -1,10 +1,21 @@
 import { hash } from "node:crypto";
 import { once } from "node:events";
-import { chmodSync, cpSync, existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import {
+  chmodSync,
+  cpSync,
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  truncateSync,
+  writeFileSync,
+} from "node:fs";
 import { connect, createServer } from "node:net";
 import { basename, join } from "node:path";
 import Libsql from "libsql";
 import { beforeAll, describe, expect, test } from "vitest";
+import { freeBytes } from "../src/core/disk.ts";
 import { readSettings } from "../src/core/settings.ts";
 import { ensureSnapshot } from "../src/sandbox/snapshot.ts";
 import { checkDashboard, checkDisk, checkFolder, checkPython } from "../src/server/doctor/machine.ts";
@@ -95,6 +106,8 @@ test("a folder that cannot be made, is open to others or is short of space", asy
   expect(await found(checkFolder, { PALANCA_DATA: join(data, "master.key/data") })).toMatch(
     /^failed.*master.key is a file/,
   );
+  truncateSync(join(data, "palanca.db"), freeBytes(data) * 2);
+  expect(await found(checkDisk, env)).toMatch(/^warning.*an upgrade first copies/);
   chmodSync(data, 0o755);
   expect(await found(checkFolder, env)).toMatch(/^warning.*chmod/);
   chmodSync(join(data, "master.key"), 0o644);
@@ -174,6 +187,8 @@ test("a server that is down, is something else, refuses the token or does not kn
   const asking = (url, token = "") => doctor({ ...running, PALANCA_URL: url, PALANCA_TOKEN: token }, "server");
   expect(await asking(`http://127.0.0.1:${await freePort()}`)).toMatch(/^failed: Palanca cannot be reached/);
   expect(await asking((await mockApi()).url)).toMatch(/^failed.*not as Palanca does/);
+  // Before a first start, a proxy has nothing behind it.
+  expect(await doctor({ PALANCA_URL: (await mockApi()).url }, "server")).toMatch(/^warning.*not as Palanca does/);
   expect(await asking(server.url, "wrong")).toMatch(/^failed: PALANCA_TOKEN was refused/m);
   expect(await asking(server.url, (await server.token(["run"])).token)).toMatch(/^ok: PALANCA_TOKEN works/m);
   const proxy = await relay((client) => client.pipe(connect(running.PALANCA_PORT, "127.0.0.1")).pipe(client));
@@ -202,18 +217,21 @@ describe.skipIf(!process.env.TEST_POSTGRES_URL)("on Postgres", () => {
     expect(await doctor({ ...on(url), ...shiftedClock(-60_000) }, "clock")).toMatch(/^failed.*60.0 s behind/);
   });
 
-  test("a database in another encoding, read-only or forgetful, and a user with too few rights", async () => {
+  test("a database that is old, in another encoding, read-only or forgetful, and a user with too few rights", async () => {
     const name = `latin_${process.pid}`;
     await query(TEST_POSTGRES_URL, `create database ${name} encoding 'LATIN1' template template0`);
     await query(TEST_POSTGRES_URL, `create role ${name} login connection limit 5`);
     await query(
       on(TEST_POSTGRES_URL, { pathname: name }).PALANCA_DATABASE_URL,
       `alter role ${name} set default_transaction_read_only = on; alter role ${name} set synchronous_commit = off;
+       alter role ${name} set search_path = public, pg_catalog;
+       create function public.current_setting(name text) returns text language sql as $$
+         select case name when 'server_version_num' then '120022' else pg_catalog.current_setting(name) end $$;
        revoke execute on function pg_advisory_lock(bigint) from public`,
     );
     const env = on(TEST_POSTGRES_URL, { pathname: name, username: name });
     expect(await found(checkPostgres, env)).toMatch(
-      /LATIN1.*read-only.*may not create.*may lose commits.*room for 5 more/s,
+      /12 is too old.*LATIN1.*read-only.*may not create.*may lose commits.*room for 5 more/s,
     );
     expect(await found(checkLocks, env)).toMatch(/^failed.*permission denied/);
   });

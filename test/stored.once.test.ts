@@ -1,16 +1,19 @@
 import { createHmac } from "node:crypto";
-import { copyFileSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { copyFileSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { gunzipSync } from "node:zlib";
 import { beforeAll, describe, expect, test } from "vitest";
 import { parseJson } from "../src/core/json.ts";
+import { readSettings } from "../src/core/settings.ts";
 import { readBatches } from "../src/upkeep/backup/archive.ts";
 import { OWN_URL, startOutside } from "./fixtures/outside.ts";
 import { clientFor } from "./support/client.ts";
 import { httpTool } from "./support/define.ts";
+import { examplesOf } from "./support/docs.ts";
 import { freePort } from "./support/loopback.ts";
 import { createDatabase } from "./support/postgres.ts";
 import { ADMIN, runCommand, scratchFolder, startProcess } from "./support/server.ts";
+import { terminalFor } from "./support/shell.ts";
 
 // The data folders and backups that releases left behind, opened by this one. fixtures/make.ts stores them.
 
@@ -107,6 +110,13 @@ describe.each(RELEASES)("what release %s stored", (release) => {
     PALANCA_MASTER_KEY,
   });
 
+  function unpacked(data) {
+    mkdirSync(data, { recursive: true, mode: 0o700 });
+    writeFileSync(join(data, "palanca.db"), gunzipSync(readFileSync(stored("palanca.db.gz"))));
+    copyFileSync(stored("master.key"), join(data, "master.key"));
+    return data;
+  }
+
   async function restored(file, target) {
     const env = await target();
     await succeed(["restore", file, "--key-file", stored("master.key")], env);
@@ -114,10 +124,7 @@ describe.each(RELEASES)("what release %s stored", (release) => {
   }
 
   test("opens whole as a data folder, and its unfinished work goes on", async () => {
-    const data = scratchFolder();
-    writeFileSync(join(data, "palanca.db"), gunzipSync(readFileSync(stored("palanca.db.gz"))));
-    copyFileSync(stored("master.key"), join(data, "master.key"));
-    const server = await start({ PALANCA_DATA: data });
+    const server = await start({ PALANCA_DATA: unpacked(scratchFolder()) });
     const person = server.withCookie(made.cookie);
     for (const [alias, args, answer] of reads) expect(await person.ok(alias, args), alias).toMatchObject(answer);
     await useEverything(server, made);
@@ -166,5 +173,20 @@ describe.each(RELEASES)("what release %s stored", (release) => {
     const third = await backedUp(await restored(second.file, newFolder));
     expect(first.rows.length).toBeGreaterThan(100);
     expect([second.rows, third.rows]).toEqual([first.rows, first.rows]);
+  });
+
+  test("is backed up, restored and moved to Postgres by the commands in the docs", async () => {
+    const { folder, run } = terminalFor({ url: "" }, "");
+    const env = { HOME: folder, PALANCA_CACHE: readSettings({}, {}).cache, PALANCA_PORT: "0" };
+    const data = unpacked(join(folder, ".palanca"));
+    expect(await run(examplesOf("backup.md")[0].text, env)).toMatch(/Restored [\d,]+ rows into \S+restored/);
+    if (!TEST_POSTGRES_URL) return;
+    const ours = {
+      "/var/lib/palanca": data,
+      "postgres://palanca@db.example.com/palanca": await createDatabase(TEST_POSTGRES_URL),
+    };
+    const { text } = examplesOf("deploying.md", ours).find(({ heading }) => heading === "Moving to Postgres");
+    expect(text).not.toContain("example.com");
+    expect(await run(text, env)).toMatch(/Restored [\d,]+ rows into Postgres/);
   });
 });

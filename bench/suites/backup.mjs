@@ -32,7 +32,11 @@ async function command(args, env, leastRows) {
   });
   check(Number(/([\d,]+) rows/.exec(printed)?.[1].replaceAll(",", "")) > leastRows, printed);
   const { user, system, status } = JSON.parse(printed.trim().split("\n").at(-1));
-  return { ms: round(ms), cpuMs: round((user + system) / 1000), peakMiB: Math.round(/VmHWM:\s+(\d+)/.exec(status)[1] / 1024) };
+  return {
+    ms: round(ms),
+    cpuMs: round((user + system) / 1000),
+    peakMiB: Math.round(/VmHWM:\s+(\d+)/.exec(status)[1] / 1024),
+  };
 }
 
 /** Copies the one call that a stopped server has made, each time with an id and arguments of its own. */

@@ -1,4 +1,4 @@
-import { existsSync } from "node:fs";
+import { existsSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { messageOf, StartError } from "../core/errors.ts";
@@ -12,6 +12,15 @@ export interface Reader {
 }
 
 export const databaseFile = (data: string) => join(data, "palanca.db");
+
+/** Whether there is certainly nothing to open. A folder that this user may not look into is not taken for empty. */
+export function lacksDatabase({ data, databaseUrl }: { data: string; databaseUrl?: string }): boolean {
+  try {
+    return !databaseUrl && !statSync(databaseFile(data), { throwIfNoEntry: false });
+  } catch (error) {
+    throw new StartError(`${data} cannot be read: ${messageOf(error)}. Run this as the user that the server runs as.`);
+  }
+}
 
 async function readSqlite(file: string): Promise<Reader> {
   const { default: Libsql } = await import("libsql");

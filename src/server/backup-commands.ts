@@ -59,7 +59,7 @@ export async function restore(file: string, flags: Flags & RestoreOptions): Prom
   const { restore } = await import("../upkeep/backup/restore.ts");
   const { header, halted } = await watched(
     "Nothing was restored",
-    "Run `palanca doctor` with the same settings, mend what it finds, and restore again.",
+    "It needs room for twice the database. `palanca doctor` with the same settings checks the target.",
     (progress) => restore(file, settings, flags, { log: pino({ level: "warn" }), progress }),
   );
   const where = settings.databaseUrl ? "Postgres" : settings.data;

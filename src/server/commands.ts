@@ -1,5 +1,4 @@
 import { randomBytes } from "node:crypto";
-import { existsSync } from "node:fs";
 import { type Logger, pino } from "pino";
 import { email as emailField, getUser, newPassword } from "../accounts/users.ts";
 import { StartError } from "../core/errors.ts";
@@ -8,7 +7,7 @@ import { type GivenSettings, readSettings } from "../core/settings.ts";
 import { validate } from "../core/validate.ts";
 import { type Database, openDatabase } from "../db/database.ts";
 import { migrate } from "../db/migrate.ts";
-import { databaseFile } from "../db/reader.ts";
+import { lacksDatabase } from "../db/reader.ts";
 import type { Cipher } from "../secrets/cipher.ts";
 import { replaceKey, unlock } from "../secrets/master-key.ts";
 import { reseal } from "../upkeep/rotate-key.ts";
@@ -32,7 +31,7 @@ export async function openInstallation(
 
 async function openExisting(flags: Flags) {
   const settings = readSettings(flags, process.env);
-  if (!settings.databaseUrl && !existsSync(databaseFile(settings.data))) {
+  if (lacksDatabase(settings)) {
     throw new StartError(`There is no installation in ${settings.data}. Name its folder with --data.`);
   }
   return { settings, ...(await openInstallation(settings, pino({ level: "warn" }))) };

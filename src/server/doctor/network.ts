@@ -11,10 +11,12 @@ import { type Check, failed, ok, orElse, refused, warning } from "./check.ts";
 
 const ANSWER_MS = 5000;
 
+const bracketed = (host: string) => (host.includes(":") ? `[${host}]` : host);
+
 /** Where this machine reaches a server that listens on that address. */
 function localUrl(host: string, port: number): string {
   const address = { "0.0.0.0": "127.0.0.1", "::": "::1" }[host] ?? host;
-  return `http://${address.includes(":") ? `[${address}]` : address}:${port}`;
+  return new URL(`http://${bracketed(address)}:${port}`).origin;
 }
 
 /** `refusal` is there only if the answer is one of Palanca's refusals. */
@@ -45,13 +47,13 @@ const obstacleAt = (host: string, port: number, flag?: string) =>
 export const checkPort: Check = async ({ host, port, metricsPort }) => {
   const obstacle = await obstacleAt(host, port);
   if (obstacle)
-    return [(await isPalanca(localUrl(host, port))) ? ok(`Palanca is listening on port ${port}.`) : obstacle];
+    return [port && (await isPalanca(localUrl(host, port))) ? ok(`Palanca is listening on port ${port}.`) : obstacle];
   const ofMetrics = metricsPort !== undefined && (await obstacleAt(host, metricsPort, "--metrics-port"));
   return [ofMetrics || ok(`Port ${port} on ${host} is free.`)];
 };
 
 export const checkUrl: Check = ({ url, host, port, trustProxy }) => {
-  const listensLocally = isLoopbackName(new URL(`http://${host.includes(":") ? `[${host}]` : host}`));
+  const listensLocally = isLoopbackName(new URL(`http://${bracketed(host)}`));
   const reached = url ?? `http://127.0.0.1:${port}`;
   const trustsAll = trustProxy.find((entry) => ipaddr.isValidCIDR(entry) && ipaddr.parseCIDR(entry)[1] === 0);
   const setUrl = "Set --url (PALANCA_URL) to the address that people type.";
@@ -108,16 +110,19 @@ async function checkHealth(url: string) {
 /** The server as a client finds it. One that nobody has started yet is no failure, unless a token says it should run. */
 export const checkServer: Check = async ({ url, host, port }) => {
   const token = process.env.PALANCA_TOKEN?.trim();
-  const local = localUrl(host, port);
-  if (!token && !(await isPalanca(local)) && (!url || originsOf(local).has(url)))
-    return [ok("No server is running here. `palanca serve` starts one.")];
+  // Port 0 is whichever is free at the start, so there is nowhere to ask.
+  const local = port ? localUrl(host, port) : undefined;
+  const isExpected = Boolean(token) || (local !== undefined && (await isPalanca(local)));
   const base = url ?? local;
-  try {
-    const health = await checkHealth(base);
-    return token && health.status !== "failed" ? [health, await checkToken(base, token)] : [health];
-  } catch (error) {
-    const isExpected = token || (await isPalanca(local));
-    const next = "Start it with `palanca serve`, or check PALANCA_URL, its DNS name, certificate and proxy.";
-    return [(isExpected ? failed : warning)(`Palanca cannot be reached at ${base}: ${messageOf(error)}.`, next)];
-  }
+  if (!base) return [];
+  if (!isExpected && local && originsOf(local).has(base))
+    return [ok("No server is running here. `palanca serve` starts one.")];
+  const health = await checkHealth(base).catch((error) =>
+    failed(
+      `Palanca cannot be reached at ${base}: ${messageOf(error)}.`,
+      "Start it with `palanca serve`, or check PALANCA_URL, its DNS name, certificate and proxy.",
+    ),
+  );
+  if (health.status === "failed") return [isExpected ? health : { ...health, status: "warning" }];
+  return token ? [health, await checkToken(base, token)] : [health];
 };

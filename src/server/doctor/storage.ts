@@ -1,16 +1,15 @@
-import { existsSync } from "node:fs";
 import { messageOf, StartError } from "../../core/errors.ts";
 import type { GivenSettings } from "../../core/settings.ts";
 import { quoted, tablesAt } from "../../db/layout.ts";
 import { MIGRATIONS } from "../../db/migrate.ts";
-import { beginSnapshot, databaseFile, installationIn, openReader, type Reader } from "../../db/reader.ts";
+import { beginSnapshot, installationIn, lacksDatabase, openReader, type Reader } from "../../db/reader.ts";
 import { findKey } from "../../secrets/master-key.ts";
 import { type Check, type Finding, failed, ok, refused, warning } from "./check.ts";
 
 const RESTORE = "Stop the server, keep what is there, and restore your newest backup with `palanca restore`.";
 
 async function reading<T>(settings: GivenSettings, read: (reader: Reader) => Promise<T>): Promise<T | undefined> {
-  if (!settings.databaseUrl && !existsSync(databaseFile(settings.data))) return undefined;
+  if (lacksDatabase(settings)) return undefined;
   const reader = await openReader(settings);
   try {
     await beginSnapshot(reader);

@@ -1,11 +1,11 @@
-import { existsSync, statSync } from "node:fs";
+import { statSync } from "node:fs";
 import { freeBytes } from "../../core/disk.ts";
 import { StartError } from "../../core/errors.ts";
 import { VERSION } from "../../core/package.ts";
 import type { GivenSettings } from "../../core/settings.ts";
 import { type Layout, tablesAt } from "../../db/layout.ts";
 import { MIGRATIONS } from "../../db/migrate.ts";
-import { beginSnapshot, databaseFile, installationIn, openReader, type Reader } from "../../db/reader.ts";
+import { beginSnapshot, installationIn, lacksDatabase, openReader, type Reader } from "../../db/reader.ts";
 import { type Header, writeArchive } from "./archive.ts";
 import { destinationOf, writeAtomically } from "./destination.ts";
 import { countRows, dumpTable } from "./dump.ts";
@@ -55,7 +55,7 @@ async function* contents(reader: Reader, header: Header, tables: Layout[], onBat
 /** Writes one snapshot of the installation to a file, whether or not a server is running on it. */
 export async function backUp(given: string, settings: GivenSettings, progress: Progress) {
   const { data, databaseUrl } = settings;
-  if (!databaseUrl && !existsSync(databaseFile(data))) throw noInstallation(settings);
+  if (lacksDatabase(settings)) throw noInstallation(settings);
   const path = await destinationOf(given);
   const reader = await openReader(settings);
   try {
