@@ -62,7 +62,8 @@ export async function unlock(tx: Queries, settings: GivenSettings): Promise<Ciph
 /** Proves the key that a backup needs. `install` puts one that came from another file into the data folder. */
 export function keyForBackup(known: string, { masterKey, data, databaseUrl }: GivenSettings, from?: string) {
   const file = keyFile(data);
-  if (from && !existsSync(from)) throw new StartError(`There is no file ${from}. Name the original's master.key.`);
+  if (from && !keyIn(from))
+    throw new StartError(`${from} is missing or empty. Name a copy of the original's master.key.`);
   const given = [
     { place: "PALANCA_MASTER_KEY", key: masterKey },
     { place: from, key: from && keyIn(from) },
