@@ -1,15 +1,26 @@
-import { appendFileSync, rmSync } from "node:fs";
+import { hash } from "node:crypto";
+import { appendFileSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
 import { beforeAll, expect, test } from "vitest";
 import { oddJson, oddText } from "./config-strings.ts";
 import { contentsOf, folderWith, newcomer } from "./config-support.ts";
 import { designOf } from "./support/define.ts";
+import { mockApi } from "./support/loopback.ts";
 import { scratchFolder, startServer } from "./support/server.ts";
+import { wheelOf } from "./support/wheels.mjs";
 
+const wheels = [wheelOf("lib", "1.0", { "lib.py": "" })];
 let server;
 beforeAll(async () => {
-  server = await startServer();
+  const index = await mockApi(({ url }, response) => {
+    const wheel = wheels.find(({ file }) => url.endsWith(file));
+    if (wheel) return response.end(wheel.content);
+    return {
+      files: wheels.map(({ file, content }) => ({ url: `/${file}`, hashes: { sha256: hash("sha256", content) } })),
+    };
+  });
+  server = await startServer({ PALANCA_PYTHON_INDEX: `${index.url}/simple` });
 });
 
 const toolYaml = (slug, more = "") => `type: tool\nkind: http\nslug: ${slug}\nurl: https://example.com/\n${more}`;
@@ -63,6 +74,7 @@ test("a repository's other files are passed over, and files apply as people save
     ".github/workflows/ci.yml": "type: tool\nslug: hidden\n",
     "docker-compose.yml": "services:\n  db:\n    ports: !reset []\n",
     "azure-pipelines.yml": "name: CI\ntrigger: [main]\nsteps:\n  - script: make\n",
+    "posts.json": '[{"slug": "hello"}, {"slug": "world"}]',
     "package.json": '{ "name": "x", "type": "module" }',
     "chart.yaml": "{{- if .Values.on }}\nhosts: [\n",
     "windows.YML":
@@ -75,7 +87,7 @@ test("a repository's other files are passed over, and files apply as people save
     "any/PDF Tools/.env": "KEY=left-out",
   });
   const output = (await cli(["apply", folder])).replaceAll(`${folder}/`, "");
-  expect(output).toContain("in them: azure-pipelines.yml, chart.yaml, docker-compose.yml, package.json.");
+  expect(output).toContain("in them: azure-pipelines.yml, chart.yaml, docker-compose.yml, package.json, posts.json.");
   const all = await exported(ci);
   expect(all.map(({ type, slug }) => `${type} ${slug}`)).toEqual([
     "provider d",
@@ -112,6 +124,28 @@ test("apply shows what changes, down to the lines of a skill's files", async () 
     "+     b = 2",
   ]);
   expect(await person.ok("tools.get", { tool: "a" })).toMatchObject({ title: "Old", version: 1 });
+});
+
+test("packages stay pinned when a newer one comes out, here and wherever the export is applied", async () => {
+  const [from, to] = await Promise.all([newcomer(server), newcomer(server)]);
+  const skill = { type: "skill", slug: "s", files: { "requirements.txt": "lib\n" } };
+  await from.ci.ok("config.apply", { definitions: [skill] });
+  wheels.push(wheelOf("lib", "2.0", { "lib.py": "" }));
+  expect((await from.ci.ok("config.apply", { definitions: [skill] })).changes[0].change).toBe("none");
+  await to.ci.ok("config.apply", { definitions: await exported(from.ci) });
+  expect((await exported(to.ci))[0].lock.wheels).toMatchObject([{ name: "lib", version: "1.0" }]);
+});
+
+test("the page's example applies, and the schema that it names is served", async () => {
+  const { cli } = await newcomer(server);
+  const page = readFileSync(join(import.meta.dirname, "../docs/config-as-code.md"), "utf8");
+  const folder = folderWith({ "all.yaml": /^```yaml\n(.*?)^```/ms.exec(page)[1] });
+  const output = await cli(["apply", join(folder, "all.yaml")], { PALANCA_SECRET_SHOP_TOKEN: "a-token" });
+  expect(output).toContain(
+    `3 created, 0 updated, 0 unchanged.\nReview and activate daily-orders at ${server.url}/automations/`,
+  );
+  const schema = await fetch(server.url + /\$schema=http:..[^/]+(.*)/.exec(page)[1]);
+  expect((await schema.json()).title).toBe("Palanca definition");
 });
 
 test("a second export removes what the server no longer has, and nothing that a person wrote", async () => {

@@ -186,6 +186,7 @@ test("an active automation keeps its version, and follows its slug through a cha
     expect.stringContaining("Version 1 keeps running"),
     expect.stringContaining('from their next call: "First name"'),
   ]);
+  expect(changes[0].url).toBe(`${server.url}/automations/${id}`);
   expect((await person.ok("automations.list")).items).toMatchObject([{ id, version: 2, active_version: 1 }]);
   const run = await person.ok("workflows.trigger", { automation: id, wait_ms: 10_000 });
   expect(run.steps[0].output).toEqual({ text: "old" });

@@ -20,6 +20,7 @@ const changeView = z.object({
   before: jsonObject.optional(),
   after: jsonObject.optional(),
   notes: z.array(z.string()),
+  url: z.string().optional().describe("Where a person reviews a changed automation and activates it."),
 });
 export type ChangeView = z.output<typeof changeView>;
 
@@ -63,8 +64,8 @@ export const configActions = [
       if (!dry_run) await save(steps, draft);
       const breathe = pace();
       const changes: ChangeView[] = [];
-      for (const { index, type, name, change, before, after, notes = [] } of steps) {
-        changes[index] = { type, name, change, ...secrets.scrub({ before, after, notes }).value };
+      for (const { index, type, name, change, before, after, notes = [], url } of steps) {
+        changes[index] = { type, name, change, url: url?.(), ...secrets.scrub({ before, after, notes }).value };
         await breathe();
       }
       return { dry_run, changes };

@@ -16,6 +16,8 @@ export interface Step {
   before?: JsonObject;
   after?: JsonObject;
   notes?: string[];
+  /** Where a person activates it. A new automation has this once it is written. */
+  url?(): string | undefined;
   write?: Work;
 }
 

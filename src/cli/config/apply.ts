@@ -61,5 +61,6 @@ export async function apply(paths: string[], { dryRun, json }: { dryRun?: boolea
   tell("Exported earlier and gone now. Apply deletes no definition on the server", removed);
   if (json) return console.log(toJson({ dry_run: Boolean(dryRun), changes }, 2));
   const shown = changes.filter(({ change, notes }) => change !== "none" || notes.length);
-  console.log(printable([...shown.map(describe), summary(changes, dryRun)].join("\n")));
+  const waiting = changes.flatMap(({ name, url }) => (url && !dryRun ? `Review and activate ${name} at ${url}` : []));
+  console.log(printable([...shown.map(describe), summary(changes, dryRun), ...waiting].join("\n")));
 }

@@ -1,5 +1,5 @@
 import { isTypeName, TYPES } from "../../config/format.ts";
-import { isObject, type JsonObject, valueAt } from "../../core/json.ts";
+import { isObject, type JsonObject, toText, valueAt } from "../../core/json.ts";
 import { nearest } from "../../core/suggest.ts";
 
 const PROVIDER_TYPES = /^(openai|anthropic|google)/;
@@ -15,17 +15,22 @@ function impliedType(fields: JsonObject): string | undefined {
 /** A value as the server takes it: with `type`, where that can be told. */
 export function asDefinition({ $schema: _, ...fields }: JsonObject): JsonObject {
   const { type } = fields;
-  if (PROVIDER_TYPES.test(String(type)) && "slug" in fields)
+  if (PROVIDER_TYPES.test(toText(type)) && "slug" in fields)
     return { ...fields, type: "provider", provider_type: type };
   return { ...fields, type: type ?? impliedType(fields) };
 }
 
-/** Whether a value in a folder is meant for Palanca, even if it has a mistake, and not for some other program. */
-export function isMeant(value: unknown): boolean {
-  if (!isObject(value)) return false;
-  const { type, slug, hosts } = asDefinition(value);
-  if (isTypeName(type) || slug !== undefined || impliedType(value)) return true;
-  return (hosts !== undefined || "trigger" in value) && nearest(String(type), TYPES).length > 0;
+function isDefinition(value: JsonObject): boolean {
+  const { type, slug, hosts, trigger } = asDefinition(value);
+  if (isTypeName(type) || impliedType(value)) return true;
+  return (slug ?? hosts ?? trigger) !== undefined && nearest(toText(type), TYPES).length > 0;
+}
+
+/** Whether a file in a folder is meant for Palanca, even if it has mistakes. A list of rows with slugs is not. */
+export function isMeant(values: unknown[], parses: boolean, text: string): boolean {
+  const objects = values.filter(isObject);
+  if (objects.some(isDefinition) || (objects.length === 1 && objects[0]?.slug !== undefined)) return true;
+  return !(parses && objects.length) && CLEAR_SIGNS.test(text);
 }
 
 const SIGNS = new RegExp(
@@ -38,6 +43,3 @@ const CLEAR_SIGNS = new RegExp(
 
 /** Whether a file is worth parsing. */
 export const mayBeMeant = (text: string) => SIGNS.test(text);
-
-/** The same question for a file that does not parse. */
-export const looksMeant = (text: string) => CLEAR_SIGNS.test(text);

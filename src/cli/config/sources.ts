@@ -2,11 +2,12 @@ import { isUtf8 } from "node:buffer";
 import { existsSync, readdirSync, statSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import { isObject, type JsonObject } from "../../core/json.ts";
+import { didYouMean } from "../../core/suggest.ts";
 import { isLitter } from "../../skills/litter.ts";
 import { readBytes, readText } from "../arguments.ts";
 import { Failure } from "../failure.ts";
 import { filesIn } from "../import-skill.ts";
-import { asDefinition, isMeant, looksMeant, mayBeMeant } from "./recognise.ts";
+import { asDefinition, isMeant, mayBeMeant } from "./recognise.ts";
 import { fromYaml, type Located, type Problem } from "./yaml.ts";
 
 export const SKILL_MD = "SKILL.md";
@@ -86,7 +87,15 @@ function readFile(path: string, isNamed: boolean, described: Set<string>): Sourc
     if (!isNamed && !(EXTENSIONS.test(path) && mayBeMeant(readBytes(path).toString().replaceAll("\0", "")))) return;
     const text = readText(path);
     const { values, problems } = fromYaml(text);
-    if (!isNamed && !values.some(({ value }) => isMeant(value)) && !(problems.length && looksMeant(text))) return;
+    if (
+      !isNamed &&
+      !isMeant(
+        values.map(({ value }) => value),
+        !problems.length,
+        text,
+      )
+    )
+      return;
     source.problems = problems;
     if (problems.length) source.unreadSlugs = text.match(/(?<=\bslug"?: ?["']?)[\w-]+/g) ?? [];
     for (const value of values) addValue(source, value, described);
@@ -104,12 +113,17 @@ function readSkill(folder: string): Source {
   return source;
 }
 
+function missing(path: string): Failure {
+  const isIn = statSync(dirname(path), { throwIfNoEntry: false })?.isDirectory();
+  return new Failure(`${path} does not exist.${didYouMean(basename(path), isIn ? readdirSync(dirname(path)) : [])}`);
+}
+
 /** Reads files and folders. `skipped` has the YAML and JSON files, and the links, that hold no definition. */
 export function readSources(paths: string[]): { sources: Source[]; skipped: string[] } {
   const seen = { files: [] as string[], skills: [] as string[] };
   const named = new Set<string>();
   for (const path of paths) {
-    if (path !== "-" && !existsSync(path)) throw new Failure(`${path} does not exist.`);
+    if (path !== "-" && !existsSync(path)) throw missing(path);
     if (path !== "-" && statSync(path).isDirectory()) walk(path, seen);
     else if (basename(path) === SKILL_MD) seen.skills.push(dirname(path));
     else named.add(join(path));

@@ -39,6 +39,14 @@ test("lists, documents and merge keys give one value for each definition", () =>
   ]);
 });
 
+test("lines may end in any way, and what a paste brings along is named", () => {
+  expect(read("a: |\r  b\r\nc: 1\r")).toEqual([{ a: "b\n", c: 1 }]);
+  const hints = ["```yaml\na: 1\n```", '// Ours\n{"a": 1}', "a:\xa01\nb: 2"].map(
+    (text) => fromYaml(text).problems[0].hint,
+  );
+  expect(hints.join("\n")).toMatch(/```.*\n.*comment.*\n.*no-break/);
+});
+
 const LAUGHS = Array.from({ length: 12 }, (_, n) => `a${n + 1}: &a${n + 1} [${Array(9).fill(`*a${n}`)}]`).join("\n");
 
 test.each([

@@ -10,6 +10,7 @@ import {
   parseAllDocuments,
   Scalar,
   visit,
+  type YAMLError,
 } from "yaml";
 import { messageOf } from "../../core/errors.ts";
 import { isDeeperThan } from "../../core/json.ts";
@@ -90,6 +91,18 @@ const HINTS: Record<string, string> = {
   TAG_RESOLVE_FAILED: "Put text that starts with ! in quotes.",
 };
 
+/** What comes along when a definition is copied from a page or a chat. */
+const PASTED: [RegExp, string][] = [
+  [/^\s*```/, "Remove the lines of ``` around it."],
+  [/^\s*\/[/*]/, "A comment starts with #."],
+  [/^[ -]*\u00a0|:\u00a0/, "The line has a no-break space. Type a plain one."],
+];
+
+function hintFor({ code, pos }: YAMLError, text: string): string | undefined {
+  const [line = ""] = text.slice(text.lastIndexOf("\n", pos[0]) + 1).split("\n", 1);
+  return PASTED.find(([pattern]) => pattern.test(line))?.[1] ?? HINTS[code];
+}
+
 type Complain = (offset: number | undefined, message: string, hint?: string) => void;
 
 /** Settles the numbers of a document, and complains of what YAML allows and a user cannot have meant. */
@@ -118,7 +131,8 @@ function valueOfDocument(document: Document): unknown {
 }
 
 /** Reads YAML, and so JSON too. Each document is a value, and so is each item of a document that is a list. */
-export function fromYaml(text: string): { values: Located[]; problems: Problem[] } {
+export function fromYaml(given: string): { values: Located[]; problems: Problem[] } {
+  const text = given.replace(/\r\n?/g, "\n");
   const lines = new LineCounter();
   const values: Located[] = [];
   const problems: Problem[] = [];
@@ -128,7 +142,7 @@ export function fromYaml(text: string): { values: Located[]; problems: Problem[]
     const known = problems.length;
     // What follows a syntax error is mostly its echo.
     const error = document.errors[0] ?? document.warnings.find(({ code }) => code === "TAG_RESOLVE_FAILED");
-    if (error) complain(error.pos[0], `not valid YAML: ${error.message}`, HINTS[error.code]);
+    if (error) complain(error.pos[0], `not valid YAML: ${error.message}`, hintFor(error, text));
     else review(document, complain);
     const { contents } = document;
     if (problems.length > known || !contents) continue;

@@ -67,17 +67,18 @@ export const automationType: ConfigType<Services> = {
     if (step.change === "none")
       return row && pinned !== slug ? { ...step, write: (tx) => pinSlug(tx, row.id, slug) } : step;
     const state = row?.active_version
-      ? `Version ${row.active_version} keeps running until a person activates the new one at ${automationUrl(services.settings, row.id)}.`
-      : `It is off until a person activates it at ${row ? automationUrl(services.settings, row.id) : services.settings.url}.`;
+      ? `Version ${row.active_version} keeps running until a person activates the new one.`
+      : "It is off until a person activates it.";
+    let id = row?.id;
     return {
       ...step,
       notes: [...(step.notes ?? []), state],
+      url: () => id && automationUrl(services.settings, id),
       async write(tx) {
         const saved = draft.withSavedIds(checked, referencesOf(checked));
         if (!row) await refuseTwin(tx, slug, draft);
-        const { id } = await (row
-          ? services.automations.update(tx, row, saved, request)
-          : services.automations.create(tx, saved, request));
+        const { automations } = services;
+        ({ id } = await (row ? automations.update(tx, row, saved, request) : automations.create(tx, saved, request)));
         await pinSlug(tx, id, slug);
       },
     };
