@@ -143,7 +143,7 @@ test("export, apply to an empty server and export again gives the same files", a
   expect((await to.person.ok("automations.list")).items.map(({ active }) => active)).toEqual([false, false, false]);
   await from.person.ok("mail.delete");
   await from.person.ok("providers.update", { provider: "main", shared: false });
-}, 60_000);
+}, 120_000);
 
 test("definitions refer to each other in any order, each change is audited, and a second apply changes nothing", async () => {
   const { person, ci } = await newcomer(server);

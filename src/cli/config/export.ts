@@ -131,7 +131,7 @@ export async function exportTo(folder: string, { force }: { force?: boolean }): 
   );
   const report = [
     `Exported ${counted(definitions.length, "definition")} to ${folder}.`,
-    stale.length && `Removed, as the server has no such file now:${listed(stale)}`,
+    stale.length && `Removed:${listed(stale)}`,
     kept.length && `Kept ${counted(kept.length, "file")} that you wrote or edited.`,
     unapplied.length && `Not on the server:${listed(unapplied)}`,
   ];
