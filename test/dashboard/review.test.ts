@@ -53,6 +53,18 @@ describe.skipIf(noBrowser)("reviewing in the browser", () => {
     await see(await openPage(server, preview_url), "Its code may reach erp.example.com");
   });
 
+  test("a tool that steps and an agent share is listed once, with the rights of each", async () => {
+    const agent = await agentOn(person, api, { tools: ["http_request"] });
+    const fetching = (name, host) => ({ name, tool: "http_request", args: { url: `https://${host}/` } });
+    const steps = [fetching("Rates", "rates.example.com"), fetching("Stock", "stock.example.com")];
+    const design = designOf([...steps, { agent, input_prompt: "Compare them." }]);
+    const page = await openPage(server, (await server.assistant.ok("automations.propose", design)).preview_url);
+    const rows = page.getByRole("listitem").filter({ has: page.getByText("http_request", { exact: true }) });
+    await see(rows, new RegExp(`${agent}.*Asks you for every destination`));
+    expect(await rows.count()).toBe(1);
+    expect(await rows.innerText()).toMatch(/Rates.*rates\.example\.com\n.*Stock.*stock\.example\.com/);
+  });
+
   test("markup in a name, a reason, a tool's output and a model's answer is text", async () => {
     const tool = await httpTool(person, api.url);
     const agent = await agentOn(person, await callsThenAnswers([{ name: tool }]), { tools: [tool] });

@@ -1,18 +1,36 @@
 import { call } from "../api/client.ts";
 import { usePagedList, useWork } from "../api/hooks.ts";
 import { notifyError } from "../ui/notify.tsx";
+import { confirmDiscard } from "../ui/unsaved.ts";
 import { RestoreButton, VersionList } from "../ui/version-list.tsx";
 import type { Kind, Saved } from "./editing.ts";
 import { useKitT } from "./strings.ts";
 
-export function Versions({ kind, thing, dirty }: { kind: Kind; thing: Saved; dirty: boolean }) {
+interface Props<Thing> {
+  kind: Kind | "tool";
+  thing: Thing;
+  dirty: boolean;
+  /** For a page that replaces its form itself: unsaved work can then be discarded, and need not be saved first. */
+  onRestored?(thing: Thing): void;
+}
+
+export function Versions<Thing extends Pick<Saved, "id" | "version">>({
+  kind,
+  thing,
+  dirty,
+  onRestored,
+}: Props<Thing>) {
   const t = useKitT();
   const named = { [kind]: thing.id };
   const list = usePagedList(`${kind}s.versions`, { ...named, limit: 10 } as never);
   const restore = useWork((version: number) => call(`${kind}s.restore`, { ...named, version } as never), {
     success: t("restored"),
+    onSuccess: (restored) => onRestored?.(restored as unknown as Thing),
   });
-  const ask = (version: number) => (dirty ? notifyError(new Error(t("saveFirst"))) : restore.mutate(version));
+  async function ask(version: number) {
+    if (dirty && !onRestored) notifyError(new Error(t("saveFirst")));
+    else if (!dirty || (await confirmDiscard(t))) restore.mutate(version);
+  }
   return (
     <VersionList
       list={list}

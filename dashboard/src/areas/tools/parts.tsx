@@ -1,4 +1,4 @@
-import { Anchor, Button } from "@mantine/core";
+import { Anchor, Button, Drawer, Stack } from "@mantine/core";
 import { IconHistory, IconListDetails } from "@tabler/icons-react";
 import { type ReactNode, useState } from "react";
 import { Link } from "react-router";
@@ -25,9 +25,9 @@ import { Disclosure } from "./disclosure.tsx";
 import { KindTag, wordsOf } from "./kinds.tsx";
 import { useT } from "./strings.ts";
 import "./tools.css";
+import { Versions } from "../../kit/versions.tsx";
 import { TryIt } from "./try.tsx";
 import { DeleteDialog, UsedBy } from "./uses.tsx";
-import { Versions } from "./versions.tsx";
 
 /** The arguments that a model sees. */
 export function ParameterTable({ tool }: { tool: Definition }) {
@@ -122,7 +122,21 @@ function Actions({ tool, dirty = false, onRestored, onDeleted }: Omit<PageProps,
           <MoreMenu onDelete={() => setOpened("delete")} />
         </>
       )}
-      {opened === "versions" && <Versions tool={tool} dirty={dirty} onRestored={onRestored} onClose={close} />}
+      {opened === "versions" && (
+        <Drawer opened onClose={close} title={t("versions")} size={680}>
+          <Stack gap="xl">
+            <Versions
+              kind="tool"
+              thing={tool}
+              dirty={dirty}
+              onRestored={(restored) => {
+                onRestored?.(restored);
+                close();
+              }}
+            />
+          </Stack>
+        </Drawer>
+      )}
       {opened === "delete" && <DeleteDialog tool={tool} onDeleted={onDeleted} onClose={close} />}
     </>
   );

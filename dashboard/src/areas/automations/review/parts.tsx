@@ -107,48 +107,63 @@ export function StepList({ steps }: { steps: Step[] }) {
   );
 }
 
-/** One row for each tool and set of rights, with those that can change things first. */
-function grouped(tools: Reach) {
-  const groups = new Map<string, Reach[number] & { nodes: number[] }>();
-  for (const { node_idx, ...tool } of tools) {
-    const key = toJson(tool);
-    groups.set(key, { ...tool, node_idx, nodes: [...(groups.get(key)?.nodes ?? []), node_idx] });
+type Use = Reach[number];
+
+function groupBy(uses: Use[], keyOf: (use: Use) => unknown) {
+  const groups = new Map<string, [Use, ...Use[]]>();
+  for (const use of uses) {
+    const key = toJson(keyOf(use));
+    const group = groups.get(key);
+    if (group) group.push(use);
+    else groups.set(key, [use]);
   }
-  return [...groups].sort(([, a], [, b]) => Number(a.read_only) - Number(b.read_only));
+  return [...groups];
 }
 
+/** Who may call a tool with these same rights, and where they may aim it. */
+function Callers({ uses, steps }: { uses: [Use, ...Use[]]; steps: Step[] }) {
+  const t = useT();
+  const { allow } = uses[0];
+  const agents = new Set(uses.flatMap(({ agent }) => agent ?? []));
+  const nodes = [...new Set(uses.filter(({ agent }) => !agent).map(({ node_idx }) => node_idx))];
+  const step =
+    nodes.length > 3 ? t("steps", { count: nodes.length }) : nodes.map((node) => nodeName(steps, node, t)).join(", ");
+  const where = allow?.includes("*")
+    ? t("anywhere")
+    : allow?.length
+      ? t("allowed", { list: allow.join(", ") })
+      : t("asksWhere");
+  const said = [step && t("byStep", { step }), ...[...agents].map((agent) => t("byAgent", { agent })), allow && where];
+  return <small>{said.filter(Boolean).join(" · ")}</small>;
+}
+
+/** One row for each tool, with those that can change things first. */
 export function ToolsInReach({ tools, steps }: { tools: Reach; steps: Step[] }) {
   const t = useT();
   if (!tools.length) return <span className="muted">{t("noTools")}</span>;
+  const rows = groupBy(
+    tools.toSorted((a, b) => Number(a.read_only) - Number(b.read_only)),
+    ({ node_idx, agent, allow, ...tool }) => tool,
+  ).map(([key, uses]) => ({ ...uses[0], key, uses }));
   return (
     <ul className="rows">
-      {grouped(tools).map(([key, { slug, agent, nodes, credits, read_only, approval, allow, hosts = [] }]) => (
+      {rows.map(({ key, uses, slug, credits, read_only, approval, hosts = [] }) => (
         <li key={key}>
           <div className="rows-text">
             <div>
-              <b className="mono">{slug}</b>
-              <small>
-                {agent
-                  ? t("byAgent", { agent })
-                  : t("byStep", {
-                      step:
-                        nodes.length > 3
-                          ? t("steps", { count: nodes.length })
-                          : nodes.map((node) => nodeName(steps, node, t)).join(", "),
-                    })}
-                {" · "}
-                {t("credits", { count: credits })}
-              </small>
-              {allow && !allow.includes("*") && (
-                <small>{allow.length ? t("allowed", { list: allow.join(", ") }) : t("asksWhere")}</small>
-              )}
+              <b className="mono">{slug}</b> <span className="muted">· {t("credits", { count: credits })}</span>
+              {groupBy(uses, ({ allow }) => allow?.toSorted()).map(([rights, alike]) => (
+                <Callers key={rights} uses={alike} steps={steps} />
+              ))}
               {hosts.length > 0 && !hosts.includes("*") && (
                 <small>{t("codeReaches", { list: hosts.join(", ") })}</small>
               )}
             </div>
           </div>
           <Group gap={6}>
-            {(allow?.includes("*") || hosts.includes("*")) && <Tag tone="bad">{t("anywhere")}</Tag>}
+            {(uses.some(({ allow }) => allow?.includes("*")) || hosts.includes("*")) && (
+              <Tag tone="bad">{t("anywhere")}</Tag>
+            )}
             {approval && <Tag tone="accent">{t("asks")}</Tag>}
             <Tag tone={read_only ? "idle" : "warn"}>{t(read_only ? "reads" : "acts")}</Tag>
           </Group>
