@@ -61,7 +61,6 @@ export async function buildServer() {
       (module) => import(`../../build/${module}.js`),
     ),
   ]);
-  cpSync("build", "dist", { recursive: true, force: false }); // Until nothing imports a module from dist/.
   write("dist/LICENSES.txt", licences([...server, ...client]));
 
   const actions = ACTIONS.map(describe);
