@@ -2,26 +2,34 @@ import { defineConfig } from "vitest/config";
 
 const timeouts = { testTimeout: 60_000, hookTimeout: 60_000 };
 /** Suites that start databases of their own, or in which the database plays no part. */
-const ONCE = ["test/**/*.once.test.ts", "test/dashboard/**"];
+const ONCE = "test/**/*.once.test.ts";
+const BROWSER = "test/dashboard/**";
+const PACKAGE = "test/package/**";
+
+// Given a second Node, every suite of the server runs on both: the first has SQLite, and the second Postgres.
+const { TEST_OTHER_NODE, TEST_PACKAGE } = process.env;
+const otherNode = TEST_OTHER_NODE ? { TEST_NODE: TEST_OTHER_NODE } : {};
+
+const projects = [
+  { name: "unit", include: ["src/**/*.test.ts", "dashboard/**/*.test.ts"] },
+  { name: "sqlite", include: ["test/**/*.test.ts"], exclude: [PACKAGE] },
+  {
+    name: "postgres",
+    include: ["test/**/*.test.ts"],
+    exclude: [ONCE, BROWSER, PACKAGE],
+    env: { TEST_BACKEND: "postgres", ...otherNode },
+    setupFiles: "test/support/needs-postgres.ts",
+  },
+  TEST_OTHER_NODE && { name: "other-node", include: [ONCE], exclude: [BROWSER], env: otherNode },
+  // These need the npm registry, so they run only when asked for.
+  TEST_PACKAGE && { name: "package", include: [`${PACKAGE}/*.test.ts`], hookTimeout: 600_000 },
+];
 
 export default defineConfig({
   test: {
     // Most of an end-to-end test is spent waiting, so more of them than cores can run at once.
     maxWorkers: 3,
     globalSetup: "test/support/global-setup.ts",
-    projects: [
-      { test: { ...timeouts, name: "unit", include: ["src/**/*.test.ts", "dashboard/**/*.test.ts"] } },
-      { test: { ...timeouts, name: "sqlite", include: ["test/**/*.test.ts"] } },
-      {
-        test: {
-          ...timeouts,
-          name: "postgres",
-          include: ["test/**/*.test.ts"],
-          exclude: ONCE,
-          env: { TEST_BACKEND: "postgres" },
-          setupFiles: "test/support/needs-postgres.ts",
-        },
-      },
-    ],
+    projects: projects.flatMap((project) => (project ? { test: { ...timeouts, ...project } } : [])),
   },
 });

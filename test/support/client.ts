@@ -1,4 +1,3 @@
-import { Client, StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
 import { expect } from "vitest";
 import { parseJson, toJson } from "../../src/core/json.ts";
 
@@ -45,6 +44,8 @@ export function clientFor(url, headers) {
 
   /** The official MCP client, connected. With no `revision` it takes the newest. */
   async function mcp(path = "/mcp", revision = undefined) {
+    // Most files never use it, and would each take the time to load it.
+    const { Client, StreamableHTTPClientTransport } = await import("@modelcontextprotocol/client");
     const options = revision ? { supportedProtocolVersions: [revision] } : { versionNegotiation: { mode: "auto" } };
     const client = new Client({ name: "test", version: "1" }, options);
     await client.connect(new StreamableHTTPClientTransport(new URL(url + path), { requestInit: { headers } }));

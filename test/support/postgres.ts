@@ -3,7 +3,6 @@ import { randomBytes } from "node:crypto";
 import { chmodSync, existsSync, mkdtempSync, readdirSync, realpathSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
-import pg from "pg";
 import { freePort } from "./loopback.ts";
 import { onPath } from "./needs.ts";
 
@@ -26,8 +25,9 @@ export async function startPostgres() {
   const run = (program, ...args) =>
     execFileSync(join(postgresPrograms(), program), ["-D", data, ...args], { ...user, cwd: folder, stdio: "ignore" });
   run("initdb", "-U", "palanca", "-A", "trust", "-E", "UTF8", "--locale=C", "--no-sync");
-  const start = () =>
-    run("pg_ctl", "-w", "-l", join(folder, "log"), "-o", `-p ${port} -h 127.0.0.1 -k ${folder} -N 300`, "start");
+  // The tests crash Postgres and not the machine, so what it has written is there without fsync (-F).
+  const options = `-p ${port} -h 127.0.0.1 -k ${folder} -N 300 -F`;
+  const start = () => run("pg_ctl", "-w", "-l", join(folder, "log"), "-o", options, "start");
   const crash = () => run("pg_ctl", "-w", "-m", "immediate", "stop");
   start();
   return {
@@ -42,7 +42,7 @@ export async function startPostgres() {
 }
 
 export async function query(url, text, values = []) {
-  const client = new pg.Client(url);
+  const client = new (await import("pg")).Client(url);
   await client.connect();
   try {
     return (await client.query(text, values)).rows;

@@ -9,12 +9,16 @@ import { until } from "./loopback.ts";
 import { createDatabase, query } from "./postgres.ts";
 
 export const BIN = join(import.meta.dirname, "../../dist/main.js");
+/** The Node that runs the server under test, which need not be the one that runs the tests. */
+const NODE = process.env.TEST_NODE ?? process.execPath;
 export const ADMIN = { email: "admin@example.com", password: "a-long-test-password" };
 export const ASSISTANT_SCOPES = ["read", "create", "write", "run"];
 export const MASTER_KEY = "a-master-key-for-tests-0123456789";
 
 /** The developer's own settings, such as a real database or a proxy, must not reach a server under test. */
-const INHERITED = Object.fromEntries(Object.entries(process.env).filter(([name]) => !/^PALANCA_|_proxy$/i.test(name)));
+export const INHERITED = Object.fromEntries(
+  Object.entries(process.env).filter(([name]) => !/^PALANCA_|_proxy$/i.test(name)),
+);
 
 const cleanups = [];
 afterAll(async () => {
@@ -32,7 +36,7 @@ export function scratchFolder() {
 export function runCommand(args, env = {}, input = "") {
   return new Promise((resolve) => {
     const child = execFile(
-      process.execPath,
+      NODE,
       [BIN, ...args],
       { env: { ...INHERITED, ...env }, timeout: 30_000, maxBuffer: 2 ** 27 },
       (_, stdout, stderr) => resolve({ code: child.exitCode, stdout, stderr }),
@@ -42,7 +46,7 @@ export function runCommand(args, env = {}, input = "") {
 }
 
 /** A `serve` or `worker` process that can be stopped and started again on the same port and data. */
-export async function startProcess(role, env) {
+export async function startProcess(role, env, [program, ...args] = [NODE, BIN]) {
   let child;
   const running = {
     env,
@@ -52,7 +56,7 @@ export async function startProcess(role, env) {
     async start(more = {}) {
       const from = running.log.length;
       const port = running.url ? new URL(running.url).port : "0";
-      child = spawn(process.execPath, [BIN, role], { env: { ...INHERITED, PALANCA_PORT: port, ...env, ...more } });
+      child = spawn(program, [...args, role], { env: { ...INHERITED, PALANCA_PORT: port, ...env, ...more } });
       running.pid = child.pid;
       for (const stream of [child.stdout, child.stderr]) stream.on("data", (text) => (running.log += text));
       const ready = await until(
@@ -89,9 +93,9 @@ export async function freshInstallation() {
 }
 
 /** A new installation. `person` is its signed-in admin, and `assistant` holds a token with the four MCP scopes. */
-export async function startServer(env = {}) {
+export async function startServer(env = {}, command = undefined) {
   const admin = { PALANCA_ADMIN_EMAIL: ADMIN.email, PALANCA_ADMIN_PASSWORD: ADMIN.password };
-  const running = await startProcess("serve", { ...(await freshInstallation()), ...admin, ...env });
+  const running = await startProcess("serve", { ...(await freshInstallation()), ...admin, ...env }, command);
   const { url } = running;
   const origin = env.PALANCA_URL ?? url;
 
