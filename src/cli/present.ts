@@ -1,8 +1,6 @@
 import { isObject, type JsonObject, mapLeaves } from "../core/json.ts";
 import { printable } from "./printable.ts";
 
-export { printable };
-
 /** Lists that are asked for to read what a table would cut off. */
 const DETAILED = new Set(["runs.turns", "tools.test_history"]);
 

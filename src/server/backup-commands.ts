@@ -1,5 +1,5 @@
 import { pino } from "pino";
-import { printable } from "../cli/present.ts";
+import { printable } from "../cli/printable.ts";
 import { withProgress } from "../cli/progress.ts";
 import { inWords } from "../core/disk.ts";
 import { messageOf, StartError } from "../core/errors.ts";

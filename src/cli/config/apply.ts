@@ -3,7 +3,7 @@ import { structuredPatch } from "diff";
 import type { ChangeView } from "../../config/actions.ts";
 import { toJson } from "../../core/json.ts";
 import { Failure } from "../failure.ts";
-import { printable } from "../present.ts";
+import { printable } from "../printable.ts";
 import { withProgress } from "../progress.ts";
 import { isExport, readManifest } from "./manifest.ts";
 import { readSources } from "./sources.ts";

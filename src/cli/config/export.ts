@@ -6,7 +6,7 @@ import { type JsonObject, toJson } from "../../core/json.ts";
 import { readBytes } from "../arguments.ts";
 import { callServer } from "../client.ts";
 import { Failure } from "../failure.ts";
-import { printable } from "../present.ts";
+import { printable } from "../printable.ts";
 import { withProgress } from "../progress.ts";
 import { Layout, schemaPath } from "./layout.ts";
 import { checksum, MANIFEST, manifestOf, readManifest } from "./manifest.ts";

@@ -1,4 +1,4 @@
-import { printable } from "../../cli/present.ts";
+import { printable } from "../../cli/printable.ts";
 import { messageOf, StartError } from "../../core/errors.ts";
 import { LIMITS, limitVariable } from "../../core/limits.ts";
 import { type Flags, OPTIONS } from "../../core/options.ts";
