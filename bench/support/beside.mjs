@@ -8,6 +8,7 @@ import { post } from "./http.mjs";
 import { check, loop, round, timed } from "./measure.mjs";
 
 const PACE_MS = 4;
+const MOST_OPEN = 50;
 const WARM_UP_CALLS = 1500;
 const ALONE_MS = 1200;
 
@@ -46,8 +47,13 @@ if (!isMainThread) {
   for (let times = []; ; ) {
     parentPort.postMessage(times);
     await once(parentPort, "message");
-    const calls = [timed(call)];
-    const pace = setInterval(() => calls.push(timed(call)), PACE_MS);
+    let open = 0;
+    const start = () => {
+      open++;
+      return timed(call).finally(() => open--);
+    };
+    const calls = [start()];
+    const pace = setInterval(() => open < MOST_OPEN && calls.push(start()), PACE_MS);
     await once(parentPort, "message");
     clearInterval(pace);
     times = await Promise.all(calls);
