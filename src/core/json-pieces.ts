@@ -191,8 +191,10 @@ class Writer {
   *#text(text: string): Steps<string> {
     let [written, isSame] = ["", true];
     this.pieces.push('"');
-    for (let [from, to] = [0, 0]; to < text.length; yield) {
-      to += head(text.slice(to), this.piece).length;
+    let [from, to] = [0, 0];
+    for (const { length } of piecesOf(text, this.piece)) {
+      yield;
+      to += length;
       if (to < text.length && !this.filter.canCut(text, to)) continue;
       const part = text.slice(from, to);
       const clean = this.#inside(part);
@@ -280,7 +282,15 @@ export function* encode(pieces: string[]): Steps<Buffer> {
   return bytes;
 }
 
-/** A value's JSON, in UTF-8. */
-export function* jsonBytes(value: unknown): Steps<Buffer> {
-  return yield* encode((yield* writeJson(value)).pieces);
+/** A text in pieces that hold whole characters. */
+export function piecesOf(text: string, piece = PIECE): string[] {
+  const pieces: string[] = [];
+  for (let at = 0; at < text.length; at += pieces.at(-1)?.length ?? 0) pieces.push(head(text.slice(at), piece));
+  return pieces;
+}
+
+/** A value's JSON, to be sent. Text is cheaper for a socket as long as it is short. */
+export function* jsonToSend(value: unknown): Steps<string | Buffer> {
+  const { pieces } = yield* writeJson(value);
+  return pieces.length === 1 ? (pieces[0] as string) : yield* encode(pieces);
 }

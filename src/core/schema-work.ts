@@ -1,7 +1,7 @@
 import type { Issue } from "./errors.ts";
 import { inTime } from "./in-time.ts";
 import type { JsonObject } from "./json.ts";
-import { jsonBytes, readJson, sizeOf } from "./json-pieces.ts";
+import { jsonToSend, readJson, sizeOf } from "./json-pieces.ts";
 import { coerce } from "./json-schema.ts";
 import { perObject } from "./memo.ts";
 import { isSimple, unboundedCheck } from "./schema-check.ts";
@@ -29,7 +29,7 @@ async function walk(name: keyof typeof WALKS, schema: JsonObject, value: unknown
   if (isSimple(schema) && sizeOf(value, FEW_CHARS) <= FEW_CHARS) return work(value);
   const done = inTime(MOMENT_MS, () => work(value));
   if (done) return done.value;
-  const answer = await workers.run("walk", { name, schema, json: await inSlices(jsonBytes(value)) }, TASK);
+  const answer = await workers.run("walk", { name, schema, json: await inSlices(jsonToSend(value)) }, TASK);
   return inSlices(readJson(answer, Number.POSITIVE_INFINITY));
 }
 

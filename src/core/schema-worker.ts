@@ -4,7 +4,7 @@ import { WALKS } from "./schema-work.ts";
 import { serveTasks } from "./workers.ts";
 
 const tasks = serveTasks({
-  walk: ({ name, schema, json }: { name: keyof typeof WALKS; schema: JsonObject; json: Buffer }) =>
+  walk: ({ name, schema, json }: { name: keyof typeof WALKS; schema: JsonObject; json: string | Buffer }) =>
     Buffer.from(toJson(boundedBy(schema, WALKS[name](schema))(parseJson(json.toString())))),
 });
 export type SchemaTasks = typeof tasks;

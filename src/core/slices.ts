@@ -9,14 +9,22 @@ export type Steps<T> = Generator<void, T, void>;
 /** A small call takes several turns of the event loop, and may wait this long for each. */
 const SLICE_MS = 2;
 
+/** For a loop whose awaits may all be answered at once. What it answers is to be awaited in each round. */
+export function pacer(): () => Promise<void> | undefined {
+  let end = performance.now() + SLICE_MS;
+  const goOn = () => {
+    end = performance.now() + SLICE_MS;
+  };
+  return () => (performance.now() < end ? undefined : nextTurn().then(goOn));
+}
+
 /** Work that is done within one slice is never paused. */
 export async function inSlices<T>(steps: Steps<T>): Promise<T> {
-  for (let end = performance.now() + SLICE_MS; ; ) {
-    const step = steps.next();
+  const pace = pacer();
+  for (let step = steps.next(); ; step = steps.next()) {
     if (step.done) return step.value;
-    if (performance.now() < end) continue;
-    await nextTurn();
-    end = performance.now() + SLICE_MS;
+    const pause = pace();
+    if (pause) await pause;
   }
 }
 

@@ -1,7 +1,7 @@
-import { setImmediate as nextTurn } from "node:timers/promises";
 import type { Design } from "../automations/schema.ts";
 import { isObject, valueAt } from "../core/json.ts";
 import { perObject } from "../core/memo.ts";
+import type { Steps } from "../core/slices.ts";
 import { ancestorsOf, inOrder, parentsOf } from "../runs/graph.ts";
 import type { Step } from "../runs/steps/types.ts";
 import { pathOf, templatesIn } from "../runs/templates.ts";
@@ -62,7 +62,7 @@ function isClosed(schema: unknown): boolean {
 export class Flow {
   readonly order: Step[];
   readonly #ancestors: Map<number, Set<number>>;
-  readonly #gates: Map<number, Step[]>;
+  #gates = new Map<number, Step[]>();
   readonly #outputs = new Map<number, Trails>();
   readonly #files = new Map<number, Trails>();
   readonly #tables = new Map<string, Trails>();
@@ -84,7 +84,6 @@ export class Flow {
   ) {
     this.order = inOrder(steps);
     this.#ancestors = ancestorsOf(this.order);
-    this.#gates = gatesOf(this.order);
     const first: Trails = new Map();
     const place: Place = { kind: trigger.type === "webhook" ? "webhook" : "input", name: null };
     keep(first, {
@@ -97,12 +96,13 @@ export class Flow {
   }
 
   /** A table outlives the run, so what a late step writes reaches an early one the next time. */
-  async settle(): Promise<void> {
+  *settle(): Steps<void> {
+    this.#gates = yield* gatesOf(this.order);
     for (let changed = true; changed; ) {
       changed = false;
       for (const step of this.order) {
         changed = this.#pass(step) || changed;
-        await nextTurn();
+        yield;
       }
     }
   }

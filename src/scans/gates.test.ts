@@ -1,5 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { atOnce } from "../core/slices.ts";
 import { standing } from "../runs/graph.ts";
 import { gatesOf } from "./gates.ts";
 
@@ -19,7 +20,7 @@ test("a step never runs unless each approval that is said to guard it has succee
       node_idx: index + 1,
       from_idx: [...new Set(one.parents.map((parent) => parent % (index + 1)))],
     }));
-    const gates = gatesOf(steps);
+    const gates = atOnce(gatesOf(steps));
     const ended = new Map();
     for (const step of steps) {
       if (standing(steps, ended).get(step.node_idx) !== "ready") continue;

@@ -1,3 +1,4 @@
+import { mapEach, type Steps } from "../core/slices.ts";
 import { parentsOf } from "../runs/graph.ts";
 import type { Step } from "../runs/steps/types.ts";
 
@@ -5,7 +6,7 @@ import type { Step } from "../runs/steps/types.ts";
  * For each step, the approval steps that a person must have approved if it runs at all. A join runs when one parent ran
  * and another was skipped, so an approval that can be skipped guards nothing there. `order` is from `inOrder`.
  */
-export function gatesOf(order: Step[]): Map<number, Step[]> {
+export function* gatesOf(order: Step[]): Steps<Map<number, Step[]>> {
   const approvals = order.filter(({ type }) => type === "approval");
   if (!approvals.length) return new Map();
   // Sets of steps are bit masks. The trigger is in every set, so it has no bit.
@@ -29,11 +30,14 @@ export function gatesOf(order: Step[]): Map<number, Step[]> {
     );
     const needs = onSuccess && !step.if ? parentsOf(step).reduce((all, index) => all | bit(index), 0n) : undefined;
     known.set(step.node_idx, { sure: cases.reduce((all, one) => all & one), needs });
+    yield;
   }
 
   // An approval for each item of an empty list asks nobody, so it guards only what goes through the same list.
   const guards = (approval: Step, step: Step) =>
     (known.get(step.node_idx)?.sure ?? 0n) & bit(approval.node_idx) &&
     (!approval.for_each || approval.for_each === step.for_each);
-  return new Map(order.map((step) => [step.node_idx, approvals.filter((approval) => guards(approval, step))]));
+  return new Map(
+    yield* mapEach(order, (step) => [step.node_idx, approvals.filter((approval) => guards(approval, step))] as const),
+  );
 }

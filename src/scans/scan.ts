@@ -1,4 +1,3 @@
-import { setImmediate as nextTurn } from "node:timers/promises";
 import { beltOf, type Granted } from "../agents/belt.ts";
 import { type Agent, agentKind } from "../agents/schema.ts";
 import { ignoreMissing, type ReviewServices, reachOf } from "../automations/review.ts";
@@ -6,6 +5,7 @@ import type { Design } from "../automations/schema.ts";
 import { valueAt } from "../core/json.ts";
 import { perObject } from "../core/memo.ts";
 import type { Settings } from "../core/settings.ts";
+import { inSlices, pacer } from "../core/slices.ts";
 import type { Stored } from "../definitions/kind.ts";
 import type { Step } from "../runs/steps/types.ts";
 import type { Skill } from "../skills/schema.ts";
@@ -21,13 +21,14 @@ import type { Traits } from "./traits.ts";
 
 export type ScanServices = InspectorServices & ReviewServices & { settings: Settings };
 
-const TOOLS_PER_TURN = 100;
+const TOOLS_AT_ONCE = 20;
 const STEP_TEXTS = ["name", "input_prompt", "args", "argv", "message"];
 
 /** One user's scan. It reads definitions, and sends nothing anywhere. */
 export class Scan {
   readonly report = new Report();
   readonly inspector: Inspector;
+  readonly #pace = pacer();
 
   /** An agent's tools and skills, each with what it can do in that agent's hands. */
   readonly held = perObject(async (agent: Stored<Agent>) => {
@@ -79,14 +80,15 @@ export class Scan {
       this.#add(credentialsIn(stepPlace(step), texts, secrets));
       const judged = await this.#acting(step).catch(ignoreMissing);
       if (judged) acting.set(step.node_idx, judged);
+      await this.#pace();
     }
     const flow = new Flow(design, acting);
-    await flow.settle();
+    await inSlices(flow.settle());
     const trigger = type === "manual" ? undefined : { kind: type, name: null };
     for (const step of flow.order) {
       const judged = acting.get(step.node_idx);
       if (judged) this.#add(judgeStep(step, judged, flow, trigger));
-      await nextTurn();
+      await this.#pace();
     }
   }
 
@@ -120,9 +122,9 @@ export class Scan {
       return underGrant(traits, granted);
     };
     const held: Traits[] = [];
-    for (let from = 0; from < all.length; from += TOOLS_PER_TURN) {
-      if (from) await nextTurn();
-      held.push(...(await Promise.all(all.slice(from, from + TOOLS_PER_TURN).map(traitsOf))));
+    for (let from = 0; from < all.length; from += TOOLS_AT_ONCE) {
+      await this.#pace();
+      held.push(...(await Promise.all(all.slice(from, from + TOOLS_AT_ONCE).map(traitsOf))));
     }
     return held;
   }

@@ -2,7 +2,9 @@ import { z } from "zod";
 import { defineAction, requireReadable } from "../core/action.ts";
 import { notFound } from "../core/errors.ts";
 import { DELETED, deleted, EXAMPLE_ID, line, pageOf, paging } from "../core/fields.ts";
+import { encode, piecesOf } from "../core/json-pieces.ts";
 import type { Settings } from "../core/settings.ts";
+import { inSlices } from "../core/slices.ts";
 import { isBase64 } from "../core/text.ts";
 import type { Database } from "../db/database.ts";
 import { page } from "../db/page.ts";
@@ -74,7 +76,10 @@ export const fileActions = [
       .refine(hasOneContent, ONE_CONTENT),
     output: fileView,
     example: { session: "q3-cleanup", path: "notes.txt", text: "Call back on Monday." },
-    handler: (input, { caller }, services: Services) => upload(caller, input, bytesOf(input), services),
+    async handler(input, { caller }, services: Services) {
+      const content = input.text ? await inSlices(encode(piecesOf(input.text))) : bytesOf(input);
+      return upload(caller, input, content, services);
+    },
   }),
   defineAction({
     alias: "files.read",

@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import type { Call } from "../../calls/call.ts";
 import { invalidField } from "../../core/errors.ts";
 import { isObject, type Path, toText, valueAt } from "../../core/json.ts";
-import { jsonBytes } from "../../core/json-pieces.ts";
+import { jsonToSend } from "../../core/json-pieces.ts";
 import { inSlices } from "../../core/slices.ts";
 import { isBase64 } from "../../core/text.ts";
 import { pairs } from "./encoding.ts";
@@ -33,12 +33,12 @@ function withValueAt(whole: unknown, [key, ...rest]: Path, value: unknown): unkn
   return Object.assign(Array.isArray(whole) ? [...whole] : [], { [key]: inner });
 }
 
-function jsonBody(values: Filled[], whole: Filled | null): Promise<Buffer> {
+function jsonBody(values: Filled[], whole: Filled | null): Promise<string | Buffer> {
   const top = values.filter(({ field }) => !field.entry?.inside);
   let body = whole ? whole.value : Object.fromEntries(top.map(({ name, value }) => [name, value]));
   for (const { field, name, value } of values)
     if (field.entry?.inside) body = withValueAt(body, [...field.entry.inside, name], value);
-  return inSlices(jsonBytes(body));
+  return inSlices(jsonToSend(body));
 }
 
 /** The bytes that a value stands for: `{file}` in the session, `{base64}`, `{text, filename}`, or a string by its schema. */
