@@ -3,6 +3,7 @@ import type { Tool } from "../calls/tool.ts";
 import { lazy } from "../core/lazy.ts";
 import { searchIndex } from "../core/search.ts";
 import type { Settings } from "../core/settings.ts";
+import { pacer } from "../core/slices.ts";
 import type { Stored } from "../definitions/kind.ts";
 import type { Granted } from "../skills/nested.ts";
 import { readSkill } from "../skills/reading.ts";
@@ -46,7 +47,9 @@ async function visible<Thing extends { id: string }>(found: Promise<Thing | unde
 async function toolsOf({ body, ownerId }: Stored<Agent>, registry: Tools): Promise<Map<string, Granted>> {
   const tools = new Map<string, Granted>();
   const ids = new Set<string>();
+  const pace = pacer();
   for (const entry of toolEntries(body)) {
+    await pace();
     const tool = await registry.find(ownerId, entry.tool);
     if (!tool || ids.has(tool.id)) continue;
     ids.add(tool.id);

@@ -1,6 +1,7 @@
 import type { Issue } from "../core/errors.ts";
 import type { Ref } from "../core/fields.ts";
 import { replaceAt, valueAt } from "../core/json.ts";
+import { pacer } from "../core/slices.ts";
 import { publicId, type Reference } from "./kind.ts";
 import type { Definitions } from "./store.ts";
 
@@ -14,7 +15,9 @@ export async function resolveReferences(
   ownerId: string,
 ) {
   const issues: (Issue & { kind: string })[] = [];
+  const pace = pacer();
   for (const { path, kind } of references) {
+    await pace();
     const ref = valueAt(body, path) as Ref;
     const found = await definitions.find({ name: kind }, ownerId, ref);
     if (found) {
@@ -30,7 +33,9 @@ export async function resolveReferences(
 
 /** Turns ids back into slugs in place, wherever the slug still leads to the same thing. */
 export async function nameReferences(body: object, references: Reference[], definitions: Definitions, ownerId: string) {
+  const pace = pacer();
   for (const { path, kind } of references) {
+    await pace();
     const id = String(valueAt(body, path));
     const slug = (await definitions.find({ name: kind }, ownerId, id))?.body.slug;
     const named = slug && (await definitions.find({ name: kind }, ownerId, slug))?.id === id;

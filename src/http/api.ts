@@ -8,11 +8,13 @@ import { fileSchemas } from "../config/schemas.ts";
 import type { ActionRequest } from "../core/action.ts";
 import { explain } from "../core/errors.ts";
 import { toJson } from "../core/json.ts";
+import { jsonToSend } from "../core/json-pieces.ts";
 import { lazy } from "../core/lazy.ts";
 import type { Settings } from "../core/settings.ts";
+import { inSlices } from "../core/slices.ts";
 import type { Identifier } from "./identify.ts";
 import { referencePage } from "./reference-page.ts";
-import { sendJson } from "./server.ts";
+import { sendJson, sendWritten } from "./server.ts";
 
 interface Parts {
   catalogue: Catalogue;
@@ -51,7 +53,7 @@ export function apiRoutes(app: FastifyInstance, { catalogue, identifier, setting
     const request: ActionRequest = { alias, caller, door: "http", description: null };
     if (headers.accept?.startsWith("text/event-stream"))
       return stream(reply, log, (emit) => catalogue.run({ ...request, emit }, body ?? {}));
-    return sendJson(reply, await catalogue.run(request, body ?? {}));
+    return sendWritten(reply, await inSlices(jsonToSend(await catalogue.run(request, body ?? {}))));
   }
 
   const onRequest = identifier.tokenOrPerson;

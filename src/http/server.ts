@@ -9,12 +9,15 @@ import { type Limits, overLimit } from "../core/limits.ts";
 import type { Settings } from "../core/settings.ts";
 import { inSlices } from "../core/slices.ts";
 
-export function sendJson(reply: FastifyReply, value: unknown, status = 200): FastifyReply {
+export const sendJson = (reply: FastifyReply, value: unknown, status = 200) =>
+  sendWritten(reply, toJson(value), status);
+
+export function sendWritten(reply: FastifyReply, json: string | Buffer, status = 200): FastifyReply {
   return reply
     .code(status)
     .header("content-type", "application/json; charset=utf-8")
     .header("cache-control", "no-store")
-    .send(toJson(value));
+    .send(json);
 }
 
 const ANY_PAGE = {

@@ -32,8 +32,15 @@ export function inOrder<N extends Node>(nodes: N[]): N[] {
 export function ancestorsOf(order: Node[]): Map<number, Set<number>> {
   const ancestors = new Map<number, Set<number>>();
   for (const node of order) {
-    const parents = parentsOf(node).filter((parent) => parent !== 0);
-    ancestors.set(node.node_idx, new Set(parents.flatMap((parent) => [...(ancestors.get(parent) ?? []), parent])));
+    const parents = new Set(parentsOf(node));
+    const earlier = [...ancestors.keys()];
+    const found = new Set<number>();
+    // From the latest back, so that a parent of a parent is known by then and need not be gone through.
+    for (const index of earlier.toReversed()) {
+      if (parents.has(index) && !found.has(index))
+        for (const one of [index, ...(ancestors.get(index) ?? [])]) found.add(one);
+    }
+    ancestors.set(node.node_idx, new Set(earlier.filter((index) => found.has(index))));
   }
   return ancestors;
 }
