@@ -205,7 +205,10 @@ describe.skipIf(!process.env.TEST_POSTGRES_URL)("on Postgres", () => {
 
   test("all is well before a first start and after it, and not without the key, the server or the right time", async () => {
     const url = await createDatabase(TEST_POSTGRES_URL);
-    expect((await doctor(on(url), ...CHECKS)).match(/^ok/gm)).toHaveLength(6);
+    // The suite's Postgres is not durable, and that is all that may be wrong with it.
+    expect(
+      (await doctor(on(url), ...CHECKS)).replace(/^warning: Postgres may lose commits/m, "ok").match(/^\w+/gm),
+    ).toEqual(CHECKS.map(() => "ok"));
     expect(await query(url, "select from pg_tables where schemaname = 'public'")).toEqual([]);
     const worker = await startProcess("worker", on(url));
     expect(await doctor(on(url), ...CHECKS)).toMatch(/^ok: Postgres answers.*\nok.*is the right one/);
