@@ -38,6 +38,8 @@ services:
 
   postgres:
     image: postgres:17
+    # A busy process of Palanca holds about 25 connections, so the default of 100 leaves no room for more workers.
+    command: [postgres, -c, max_connections=300]
     restart: unless-stopped
     environment:
       POSTGRES_USER: palanca

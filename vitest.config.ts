@@ -28,7 +28,7 @@ const projects = [
 export default defineConfig({
   test: {
     // Most of an end-to-end test is spent waiting, so more of them than cores can run at once.
-    maxWorkers: 3,
+    maxWorkers: 5,
     globalSetup: "test/support/global-setup.ts",
     projects: projects.flatMap((project) => (project ? { test: { ...timeouts, ...project } } : [])),
   },

@@ -2,7 +2,8 @@
 // only what is older than its sources. It needs nothing but Node, because it runs before anything is installed.
 import { existsSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { filesIn, run } from "./build/shell.mjs";
+import { mendGlobalInstall } from "./build/global-from-git.mjs";
+import { filesIn, install, run } from "./build/shell.mjs";
 
 process.chdir(join(import.meta.dirname, ".."));
 const onlyMissing = process.argv.includes("--missing");
@@ -16,21 +17,16 @@ function isStale(product, sources) {
   return files.some((file) => !file.endsWith(".test.ts") && statSync(file).mtimeMs > built);
 }
 
-function install() {
-  console.log("Installing dependencies…");
-  // The npm that runs this script hands down its own flags, such as those of `npm install -g` or `npm pack --dry-run`.
-  const here = ["--global=false", "--location=project", "--prefix=.", "--dry-run=false", "--include=dev"];
-  const args = [existsSync(LOCK) ? "ci" : "install", ...here, "--ignore-scripts", "--no-audit", "--no-fund"];
-  run("npm", args, { shell: process.platform === "win32" });
-}
-
 // npm prepares a package when it packs it or takes it from git. It also does after `npm ci`, where a build would be
 // repeated by the command that follows.
 if (preparing && process.env.npm_command === "ci") process.exit(0);
 
 // While npm prepares, it may not have finished its record of what is installed.
 const outdated = !preparing && isStale("node_modules/.package-lock.json", [LOCK]);
-if (onlyMissing && (outdated || !existsSync("node_modules/typescript"))) install();
+if (onlyMissing && (outdated || !existsSync("node_modules/typescript"))) {
+  console.log("Installing dependencies…");
+  install(".", "--include=dev");
+}
 
 if (!onlyMissing || isStale("dist/cli/commands.json", ["src", "scripts/build", LOCK])) {
   console.log("Building the server…");
@@ -40,3 +36,4 @@ if (!onlyMissing || isStale("dist/dashboard/index.html", ["dashboard", "src/clie
   console.log("Building the dashboard…");
   run(process.execPath, ["node_modules/vite/bin/vite.js", "build", "dashboard", "--logLevel", "warn"]);
 }
+if (preparing) mendGlobalInstall();

@@ -52,7 +52,10 @@ export async function install({ from, global, scripts }) {
   if (global) mkdirSync(join(folder, "lib"));
   else writeFileSync(join(folder, "package.json"), '{"type": "module"}');
   const flags = ["--engine-strict", "--prefer-offline", "--no-audit", "--no-fund", `--ignore-scripts=${!scripts}`];
-  await run(folder, "npm", "install", await SOURCES[from](), ...flags, ...(global ? ["-g", "--prefix", folder] : []));
+  if (global) flags.push("-g", "--prefix", folder);
+  // As docs/installing.md says to.
+  if (global && from === "git" && !scripts) flags.push("--install-links");
+  await run(folder, "npm", "install", await SOURCES[from](), ...flags);
   const modules = join(folder, global ? "lib/node_modules" : "node_modules");
   return { folder, modules, bin: join(folder, global ? "bin" : "node_modules/.bin", "palanca") };
 }
