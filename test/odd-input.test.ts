@@ -1,13 +1,13 @@
 import { join } from "node:path";
 import fc from "fast-check";
 import Libsql from "libsql";
+import pg from "pg";
 import { beforeAll, expect, test } from "vitest";
 import { ACTIONS } from "../src/catalogue/actions.ts";
 import { inputSchemaOf } from "../src/catalogue/describe.ts";
 import { isObject, toJson } from "../src/core/json.ts";
 import { declaredFields } from "../src/core/json-schema.ts";
 import { mockApi } from "./support/loopback.ts";
-import { query } from "./support/postgres.ts";
 import { ASSISTANT_SCOPES, startServer } from "./support/server.ts";
 import { thingsOf } from "./support/things.ts";
 
@@ -101,7 +101,11 @@ const WRITTEN = [
 async function rowCounts() {
   const text = `select ${WRITTEN.map((table) => `(select count(*) from ${table}) as "${table}"`)}`;
   const { PALANCA_DATABASE_URL: url, PALANCA_DATA: folder } = server.env;
-  if (url) return query(url, text);
+  // One connection: opening one for each of the thousands of counts would take longer than the rest of the test.
+  if (url) {
+    rowCounts.postgres ??= new pg.Pool({ connectionString: url, max: 1, allowExitOnIdle: true });
+    return (await rowCounts.postgres.query(text)).rows;
+  }
   rowCounts.sqlite ??= new Libsql(join(folder, "palanca.db"));
   return rowCounts.sqlite.prepare(text).all();
 }
