@@ -216,6 +216,11 @@ describe("MCP", () => {
     ["recurring workflow", "automations.describe_schema"],
     ["webhook", "automations.describe_schema"],
     ["approve", "approvals.list"],
+    ["every Monday at nine, mail me last week's stalled deals", "automations.describe_schema"],
+    ["cada lunes a las nueve, envíame por correo los negocios estancados", "automations.describe_schema"],
+    ["crear una automatización", "automations.create"],
+    ["listar mis ejecuciones", "runs.list"],
+    ["añadir filas a una tabla", "tables.insert"],
   ])("a search for %j offers %s", async (query, alias) => {
     const { results } = (await use("palanca_search", { query })).structuredContent;
     expect(results.slice(0, 3).map((one) => one.alias)).toContain(alias);

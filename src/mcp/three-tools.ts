@@ -12,6 +12,7 @@ import { nearest } from "../core/suggest.ts";
 import { head } from "../core/text.ts";
 import { validate } from "../core/validate.ts";
 import type { Asker, Surface } from "./surface.ts";
+import { withSynonyms } from "./synonyms.ts";
 
 const DESCRIPTION_CHARS = 2000;
 const READS = { readOnlyHint: true, openWorldHint: false };
@@ -57,7 +58,7 @@ export function threeTools(catalogue: Catalogue, discovery: Discovery, outputCha
         query: z.string().max(1000).describe("What you want to do, in a few words."),
         limit: z.int().min(1).max(25).default(8),
       }),
-      ({ query, limit }, asker) => discovery.search(asker, query, limit),
+      ({ query, limit }, asker) => discovery.search(asker, withSynonyms(query), limit),
     ),
     offer(
       {
