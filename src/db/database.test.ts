@@ -1,3 +1,4 @@
+import { execFileSync, spawnSync } from "node:child_process";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { sql } from "kysely";
@@ -6,6 +7,7 @@ import { describe, expect, onTestFinished, test } from "vitest";
 import { until } from "../../test/support/loopback.ts";
 import { createDatabase } from "../../test/support/postgres.ts";
 import { scratchFolder } from "../../test/support/server.ts";
+import { Outage } from "../core/errors.ts";
 import { parseJson, toJson } from "../core/json.ts";
 import { openDatabase } from "./database.ts";
 import { MIGRATIONS, migrate, readMeta, writeMeta } from "./migrate.ts";
@@ -160,6 +162,31 @@ test("a full disk fails the whole group, and later transactions work again", asy
   await limit(1e6);
   await db.transact((tx) => writeMeta(tx, "k1", "fits"));
   expect(await readMeta(db.read, "k1")).toBe("fits");
+});
+
+test("a commit that the disk refuses is an outage, on either thread, and stores nothing", async (context) => {
+  context.skip(spawnSync("prlimit", ["--version"]).status !== 0, "needs prlimit");
+  const db = await open({ data: scratchFolder() });
+  const limit = (bytes) => execFileSync("prlimit", [`--pid=${process.pid}`, `--fsize=${bytes}:`]);
+  const write = (key) => db.record((tx) => writeMeta(tx, key, "value")).catch((error) => error);
+  await write("before");
+  limit(1);
+  const errors = await Promise.all(["a", "b"].map(write))
+    .then(async (two) => [...two, await write("c")])
+    .finally(() => limit("unlimited"));
+  expect(errors).toEqual(Array(3).fill(expect.any(Outage)));
+  await write("d");
+  const stored = await Promise.all([..."abcd"].map((key) => readMeta(db.read, key)));
+  expect(stored).toEqual([undefined, undefined, undefined, "value"]);
+});
+
+test("work that comes while SQLite closes, or after, is refused and does not abort the process", async () => {
+  const db = await openDatabase({ data: scratchFolder() }, log);
+  await migrate(db, accept);
+  const write = () => db.record((tx) => writeMeta(tx, "colour", "red"));
+  await Promise.all([db.close(), expect(write()).rejects.toThrow(Outage)]);
+  await expect(write()).rejects.toThrow(Outage);
+  await expect(readMeta(db.read, "colour")).rejects.toThrow(Outage);
 });
 
 test.skipIf(!POSTGRES)("processes on one Postgres migrate once, hear of changes, and know who is alive", async () => {

@@ -34,6 +34,8 @@ function connect(file: string, pragmas: string) {
     },
   });
   function execute({ sql, parameters }: Pick<CompiledQuery, "sql" | "parameters">): QueryResult<unknown> {
+    // libsql aborts the process when a closed connection is used, too.
+    if (!connection.open) throw new Outage("the database has been closed");
     parameters.forEach(checkBindable);
     try {
       const { statement, reads } = statements.memo(sql);
@@ -75,7 +77,7 @@ export function openSqlite(folder: string, server: number): Backend {
     run: (sql) => writer.execute({ sql, parameters: [] }),
     // libsql's two classes wrap the same native connection, and only this one has a method that leaves the thread.
     runAside: (sql) => AsyncLibsql.prototype.exec.call(writer.connection, sql).catch(rethrow),
-    inTransaction: () => writer.connection.inTransaction,
+    inTransaction: () => writer.connection.open && writer.connection.inTransaction,
   });
   const tx = kyselyOver(writer.execute);
   return {
