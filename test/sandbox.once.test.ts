@@ -304,6 +304,24 @@ describe("the pool", () => {
     await close();
   });
 
+  test("nor through the jobs that one of theirs waits for", async () => {
+    const { value, close } = sandboxWith({ limits: { sandbox_processes: 2 } });
+    const [full, done] = [gate(), gate()];
+    let arrived = 0;
+    async function hold() {
+      if (++arrived === 2) full.open();
+      return done.opened.then(() => ({ value: 1 }));
+    }
+    const nested = () => value(ASKS, {}, { nested: true, services: { inner: hold } });
+    const inner = async () => ({ value: await Promise.all([1, 2, 3, 4].map(nested)) });
+    const mapping = value(ASKS, {}, { services: { inner } });
+    await full.opened;
+    expect([await value("def run(): return 2", {}, { userId: "two" }), arrived]).toEqual([2, 2]);
+    done.open();
+    expect(await mapping).toEqual([1, 1, 1, 1]);
+    await close();
+  });
+
   test("a warm process takes its owner's queued jobs before it makes way for another user", async () => {
     const { value, close } = sandboxWith({ limits: { sandbox_processes: 1 } });
     await value("def run(): pass");

@@ -38,7 +38,7 @@ const IN_USE_MS = 250;
 const TURN_MS = 2000;
 /** Kept from any one user, so that their endless loops delay nobody else. */
 const RESERVED = 2;
-/** Processes beyond the limit, for jobs that others are waiting for. Those jobs wait for none themselves. */
+/** Processes beyond the limit and a user's share, for jobs that others are waiting for. Those jobs wait for none themselves. */
 const FOR_NESTED = 2;
 const MOST_JOBS = 10_000;
 
@@ -131,9 +131,11 @@ export class Pool {
 
   #isWithinShare({ nested, userId }: Claim, slots: Slot[]): boolean {
     const { most } = this.options;
-    const holders = slots.flatMap(({ holder }) => (holder && !holder.nested ? holder.userId : []));
-    const held = holders.filter((holder) => holder === userId).length;
-    return nested || (holders.length < most && held < Math.max(most - RESERVED, Math.ceil(most / 2)));
+    const share = Math.max(most - RESERVED, Math.ceil(most / 2));
+    const holders = slots.flatMap(({ holder }) => holder ?? []);
+    const outer = holders.filter((holder) => !holder.nested);
+    const own = (claims: Claim[]) => claims.filter((claim) => claim.userId === userId).length;
+    return own(holders) < share + FOR_NESTED && (nested || (outer.length < most && own(outer) < share));
   }
 
   #grow(waiter: Waiter, slots: Slot[], now: number): void {
@@ -148,8 +150,10 @@ export class Pool {
         .filter((slot) => !slot.holder)
         .filter((slot) => now - slot.since > IN_USE_MS || now - Math.max(slot.readyAt, since) > TURN_MS)
         .sort((a, b) => a.since - b.since);
+      // The nested jobs under way count as those beyond the limit, or they would use up what is reserved.
+      const beyond = claim.nested ? FOR_NESTED : slots.filter(({ holder }) => holder?.nested).length;
       if (idlest) this.#drop(idlest);
-      else if (!claim.nested || slots.length >= most + FOR_NESTED) return;
+      else if (slots.length >= most + Math.min(beyond, FOR_NESTED)) return;
     }
     void this.#add(waiter);
   }
