@@ -213,19 +213,24 @@ describe("the work folder", () => {
     expect(await run(skill, { args: { spin: true } })).toMatchObject({ error: { code: "timeout" }, files: [] });
   });
 
-  test("a tool gets a file that the run has just written", async () => {
+  test("a tool gets a file that the run has just written, whatever its name, and not the stored one", async () => {
+    const names = ["report.txt", "./LICENSE", "out/ana@example.com 10:30.pdf", 'año "1".properties'];
+    await assistant.ok("files.write", { session: "upload", path: "LICENSE", text: "stale" });
     const parameters = objectOf({ file: {} });
     const upload = await httpTool(person, `${api.url}/upload`, { method: "PUT", body: "multipart", parameters });
     const code = py`
       import os, palanca
-      def run(tool):
-          open("report.txt", "w").write("fresh")
-          palanca.tools.call(tool, {"file": {"file": "report.txt"}})
-          os.remove("report.txt")`;
+      def run(tool, names):
+          os.mkdir("out")
+          for name in names:
+              open(name, "w").write("fresh")
+              palanca.tools.call(tool, {"file": {"file": name}})
+              os.remove(name)`;
     const uploads = await mockApi();
     await person.ok("tools.update", { tool: upload, url: uploads.url });
-    const call = await runCode(code, { args: { tool: upload }, tool_ids: [upload], session: "upload" });
-    expect([call.error, uploads.requests[0]?.body]).toEqual([null, expect.stringContaining("fresh")]);
+    const call = await runCode(code, { args: { tool: upload, names }, tool_ids: [upload], session: "upload" });
+    const sent = uploads.requests.map(({ body }) => /fresh|stale/.exec(body)[0]);
+    expect([sent, call.error]).toEqual([names.map(() => "fresh"), null]);
     expect(paths(await assistant.ok("files.list", { session: "upload" }))).toEqual([]);
   });
 

@@ -8,6 +8,12 @@ const FILE = 0o100444;
 
 const join = (folder: string, name: string) => (folder ? `${folder}/${name}` : name);
 
+function bytesOf(file: Node): Uint8Array {
+  // Emscripten keeps some files as signed bytes.
+  const { buffer, byteOffset } = file.contents as Uint8Array;
+  return new Uint8Array(buffer, byteOffset, file.usedBytes);
+}
+
 /**
  * A folder of the host's, for one job. Names and bytes are fetched when the code first touches them, so a job's cost
  * does not depend on the folder's size.
@@ -55,8 +61,8 @@ export class HostFolder {
     this.#adopt(this.#root, "");
   }
 
-  #ask(op: string, path: string) {
-    const { json, bytes } = askAboutFiles({ op, mount: this.mount, path });
+  #ask(op: string, path: string, content?: Uint8Array) {
+    const { json, bytes } = askAboutFiles({ op, mount: this.mount, path }, content);
     const { value, error } = JSON.parse(json);
     if (error) throw new this.FS.ErrnoError(ERRNO.EIO);
     return { value, bytes };
@@ -114,20 +120,31 @@ export class HostFolder {
     this.#absent.clear();
   }
 
+  #isNew(node: Node, path: string): boolean {
+    return Boolean(node.written) || this.#origins.get(node) !== path;
+  }
+
+  /** Sends the host those of these files that it lacks. Most names are no file's, and cost no question. */
+  handOver(names: Iterable<string>): void {
+    const step = (node: Node | undefined, name: string) =>
+      node && this.FS.isDir(node.mode) && Object.hasOwn(node.contents, name) ? entriesOf(node)[name] : undefined;
+    for (const name of names) {
+      const path = name.replace(/^(\.\/)+/, "");
+      const node = path.split("/").reduce(step, this.#root);
+      if (node && this.FS.isFile(node.mode) && this.#isNew(node, path)) this.#ask("draft", path, bytesOf(node));
+    }
+  }
+
   /** Tells the host which files were written, moved or deleted. */
   report(): void {
     const present = new Set<string>();
     const visit = (node: Node, path: string) => {
-      const moved = this.#origins.get(node) !== path;
       if (this.FS.isDir(node.mode)) {
-        if (moved) this.#list(node);
+        if (this.#origins.get(node) !== path) this.#list(node);
         for (const [name, entry] of Object.entries(entriesOf(node))) visit(entry, join(path, name));
       } else if (this.FS.isFile(node.mode)) {
         present.add(path);
-        if (!moved && !node.written) return;
-        // Emscripten keeps some files as signed bytes.
-        const { buffer, byteOffset } = node.contents as Uint8Array;
-        send(CONTROL, { op: "file", path }, new Uint8Array(buffer, byteOffset, node.usedBytes));
+        if (this.#isNew(node, path)) send(CONTROL, { op: "file", path }, bytesOf(node));
       }
     };
     visit(this.#root, "");

@@ -4,7 +4,7 @@ import { type BootOptions, CONTROL, type Command, type Ending, MOUNTS } from "..
 import { takeBaseline } from "./baseline.ts";
 import { boot } from "./boot.ts";
 import { HostFolder } from "./host-folder.ts";
-import { addDevice, handToPython, nextCommand, send } from "./pipe.ts";
+import { addDevice, addDraftsDevice, handToPython, nextCommand, send } from "./pipe.ts";
 import { Prints } from "./prints.ts";
 import { Meter } from "./quotas.ts";
 import { deno, type Pyodide } from "./runtime.ts";
@@ -47,6 +47,7 @@ async function serve(pyodide: Pyodide, options: BootOptions): Promise<never> {
     prints.flush();
     work?.expectNewFiles();
   });
+  addDraftsDevice(FS, (names) => work?.handOver(names));
   for (const path of Object.values(MOUNTS)) FS.mkdirTree(path);
   pyodide.setStdout(prints.writer("stdout"));
   pyodide.setStderr(prints.writer("stderr"));

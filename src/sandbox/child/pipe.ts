@@ -49,8 +49,8 @@ export function nextCommand(): Frame {
   return command;
 }
 
-export function askAboutFiles(question: object): Frame {
-  send(FILES, question);
+export function askAboutFiles(question: object, bytes?: Uint8Array): Frame {
+  send(FILES, question, bytes);
   return receive(FILES);
 }
 
@@ -75,4 +75,21 @@ export function addDevice(FS: FileSystem, beforeWrite: () => void): void {
     },
   });
   FS.mkdev("/dev/host", device);
+}
+
+/** Python writes a call's arguments here, as JSON, and `use` gets the strings in them. */
+export function addDraftsDevice(FS: FileSystem, use: (strings: Set<string>) => void): void {
+  const device = FS.makedev(81, 0);
+  FS.registerDevice(device, {
+    write(_stream, heap, offset, length) {
+      const strings = new Set<string>();
+      JSON.parse(decoder.decode(new Uint8Array(heap.buffer, offset, length)), (_, value) => {
+        if (typeof value === "string") strings.add(value);
+      });
+      use(strings);
+      return length;
+    },
+    read: () => 0,
+  });
+  FS.mkdev("/dev/drafts", device);
 }

@@ -42,6 +42,12 @@ def send(channel, message, raw=b""):
     os.write(_device, HEAD.pack(channel, len(text), len(raw)) + text + raw)
 
 
+def hand_over_files(text):
+    """Sends the host each changed work file whose path is a string in this JSON."""
+    with open("/dev/drafts", "wb", buffering=0) as device:
+        device.write(text.encode())
+
+
 def _read(count):
     parts = []
     while count:

@@ -1,8 +1,5 @@
 """What Palanca offers to a Python tool or a skill."""
 
-import os
-import re
-
 from _palanca import host, values
 
 __all__ = ["ToolError", "context", "secret", "tables", "tools"]
@@ -22,22 +19,16 @@ def _error(body, output=None):
     return error
 
 
-def _ask(op, raw=b"", **fields):
+def _ask(op, **fields):
     try:
-        return host.ask(values.to_json({"op": op, **fields}), raw)[0]
+        return host.ask(values.to_json({"op": op, **fields}))[0]
     except host.HostError as error:
         raise _error(error.body, error.output) from None
 
 
-_FILE_NAME = re.compile(r'"(?:\./)?([^"/:@][^":@]{0,490}\.\w{1,8})"')
-
-
 def _call(tool, calls, **options):
     # The work folder is stored when the run ends. A file that a call names, such as an attachment, is needed now.
-    for path in set(_FILE_NAME.findall(values.to_json(calls, ensure_ascii=False))):
-        if os.path.isfile(f"/work/{path}"):
-            with open(f"/work/{path}", "rb") as file:
-                _ask("draft", file.read(), path=path)
+    host.hand_over_files(values.to_json(calls))
     return _ask("tools", tool=tool, calls=calls, **options)
 
 
