@@ -19,7 +19,8 @@ test("large arguments are sent again whole after a crash, and a held call shows 
   await until("the request", () => api.requests.length);
   await server.stop("SIGKILL");
   crashed.open();
-  await server.start();
+  // With this limit, the start of the arguments that the row has is shown uncut.
+  await server.start({ PALANCA_LIMIT_OUTPUT_CHARS: "20000" });
   const call = await person.ok("calls.get", { call: id, wait_ms: 20_000, include_args: true });
   expect([call.status, call.args]).toEqual(["succeeded", expect.stringMatching(/^\{"data":\[\{"id":0,/)]);
   expect(api.requests.map(({ body }) => body === JSON.stringify(args))).toEqual([true, true]);

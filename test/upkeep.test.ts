@@ -9,6 +9,7 @@ import { activeAutomation, agentOn, httpTool, runSteps } from "./support/define.
 import { mockApi, until } from "./support/loopback.ts";
 import { callsThenAnswers } from "./support/model.ts";
 import { bearing, oauthClient } from "./support/oauth.ts";
+import { skillOf } from "./support/python.ts";
 import { ADMIN, runCommand, startServer } from "./support/server.ts";
 import { mailServer } from "./support/smtp.ts";
 import { thingsOf } from "./support/things.ts";
@@ -39,12 +40,21 @@ test("history past 90 days is pruned, but not credit totals, users' files or wha
       input_prompt: "Go",
     },
   ]);
+  // The oldest call that stays has its large arguments in a file.
+  const guarded = await httpTool(person, (await mockApi()).url, { approval: true });
+  const code = "import palanca\ndef run(tool, text):\n    palanca.tools.call(tool)\n    return len(text)";
+  const held = await person.ok("skills.run", {
+    skill: await skillOf(person, code),
+    args: { tool: guarded, text: "x".repeat(600_000) },
+    tool_ids: [guarded],
+    session: "mine",
+  });
   const waiting = await runSteps(person, [
     { tool: large },
     { type: "approval", message: "?" },
     { tool: "text_split", args: { text: "{{ steps.1.output.body }}", chunk_size: 40_000 } },
   ]);
-  const held = await person.call(await httpTool(person, "http://127.0.0.1:9", { approval: true }));
+  const [, asked] = (await person.ok("approvals.list")).items;
   await person.ok("files.write", { session: "mine", path: "kept.txt", text: "Kept" });
   const { spent } = await person.ok("credits.get");
   await server.stop();
@@ -61,15 +71,16 @@ test("history past 90 days is pruned, but not credit totals, users' files or wha
   expect((await person.ok("runs.list")).items.map(({ id }) => id)).toEqual([waiting.id]);
   expect((await person.ok("calls.list")).items.map(({ id, run }) => run ?? id)).toEqual([
     recent.id,
-    held.id,
     waiting.id,
+    asked.call,
+    held.id,
   ]);
   expect([
     (await person.ok("credits.get")).spent,
     (await person.ok("sessions.list")).items.map(({ name }) => name),
   ]).toEqual([spent + 1, ["mine"]]);
-  await person.ok("approvals.decide", { approval: (await person.ok("approvals.list")).items[0].id, approve: true });
-  await person.ok("calls.get", { call: held.id, wait_ms: 10_000 });
+  await person.ok("approvals.decide", { approval: asked.id, approve: true });
+  expect((await person.ok("calls.get", { call: held.id, wait_ms: 20_000 })).output).toBe(600_000);
   const { items: days } = await person.ok("credits.usage", { from: "2020-01-01T00:00:00Z" });
   expect(days.map(({ credits }) => credits)).toEqual([spent + 1, 1]);
   expect((await person.ok("files.read", { session: "mine", path: "kept.txt" })).text).toBe("Kept");

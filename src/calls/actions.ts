@@ -2,7 +2,7 @@ import { sql } from "kysely";
 import { z } from "zod";
 import { defineAction } from "../core/action.ts";
 import { EXAMPLE_ID, line, pageOf, paging, type Ref, ref, waitMs } from "../core/fields.ts";
-import { parseJson } from "../core/json.ts";
+import { tryParseJson } from "../core/json.ts";
 import type { Settings } from "../core/settings.ts";
 import { head } from "../core/text.ts";
 import type { Database } from "../db/database.ts";
@@ -51,7 +51,7 @@ export const callActions = [
       const row = await calls.get(call, wait_ms, request);
       if (!include_args) return presentCall(row, outputs);
       const shown = head(row.args, settings.limits.output_chars);
-      return { ...presentCall(row, outputs), args: shown === row.args ? parseJson(shown) : shown };
+      return { ...presentCall(row, outputs), args: tryParseJson(shown) ?? shown };
     },
   }),
   defineAction({

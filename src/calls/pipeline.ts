@@ -93,7 +93,8 @@ export class Pipeline {
     const args = await checkArguments(tool, request.args, scope.lenient);
     const question = questionFor(request, args);
     const perform = await tool.prepare(args, call);
-    const row = this.#newRow(call, args, await keep(call, args, Boolean(question), this.parts));
+    // The call is dated before its file, because a file that is older than every call is pruned.
+    const row = this.#newRow(call, args, Date.now(), await keep(call, args, Boolean(question), this.parts));
     if (question) return this.#hold(row, call, question);
     try {
       await this.#charge(row, call, (tx, charged) => insertCall(tx, charged));
@@ -104,13 +105,13 @@ export class Pipeline {
     return { row, done: this.#perform(row, call, perform) };
   }
 
-  #newRow(call: Call, args: JsonObject, kept: Pick<CallRow, "args" | "bounds">): CallRow {
+  #newRow(call: Call, args: JsonObject, createdAt: number, kept: Pick<CallRow, "args" | "bounds">): CallRow {
     const { id, request } = call;
     const { tool, scope } = request;
     return {
       id,
       owner_id: scope.userId,
-      created_at: Date.now(),
+      created_at: createdAt,
       tool_id: tool.id,
       tool_slug: tool.slug,
       tool_kind: tool.kind,
