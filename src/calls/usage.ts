@@ -23,8 +23,8 @@ const sumsOf = (which: RawBuilder<unknown>) => sql`
     count(*) as calls, sum(credits) as credits, min(seq) as first_seq, max(seq) as last_seq
   from calls where started_at is not null and ${which} group by 1, 2, 3, 4, 5`;
 
-function addToSums(tx: Queries, which: RawBuilder<unknown>) {
-  return sql`insert into usage_days as old (${SUMMED_BY}, calls, credits, first_seq, last_seq) ${sumsOf(which)}
+function addToSums(tx: Queries, rows: RawBuilder<unknown>) {
+  return sql`insert into usage_days as old (${SUMMED_BY}, calls, credits, first_seq, last_seq) ${rows}
     on conflict (${SUMMED_BY}) do update set calls = old.calls + excluded.calls, credits = old.credits + excluded.credits,
       first_seq = case when excluded.first_seq < old.first_seq then excluded.first_seq else old.first_seq end,
       last_seq = case when excluded.last_seq > old.last_seq then excluded.last_seq else old.last_seq end`.execute(tx);
@@ -48,7 +48,7 @@ export function sumOlderCalls(db: Database): Promise<boolean> {
       .where("created_at", "<", Date.now() - SETTLED_MS)
       .executeTakeFirstOrThrow();
     if (!last) return false;
-    await addToSums(tx, sql`seq > ${mark} and seq <= ${last}`);
+    await addToSums(tx, sumsOf(sql`seq > ${mark} and seq <= ${last}`));
     await moveMark(tx, last).execute();
     return true;
   });
@@ -56,7 +56,15 @@ export function sumOlderCalls(db: Database): Promise<boolean> {
 
 /** For a held call, in the transaction that charges it: the mark may have passed it while it waited. */
 export async function sumLateStart(tx: Queries, id: string): Promise<void> {
-  await addToSums(tx, sql`id = ${id} and seq <= ${await holdMark(tx)}`);
+  await addToSums(tx, sumsOf(sql`id = ${id} and seq <= ${await holdMark(tx)}`));
+}
+
+/** For a transaction that gives one user's calls to another. */
+export async function moveSums(tx: Queries, from: string, to: string): Promise<void> {
+  await holdMark(tx);
+  const rest = sql`day, tool_slug, agent_id, automation_id, calls, credits, first_seq, last_seq`;
+  await addToSums(tx, sql`select ${to}, ${rest} from usage_days where owner_id = ${from}`);
+  await tx.deleteFrom("usage_days").where("owner_id", "=", from).execute();
 }
 
 /** For a transaction that deletes calls: SQLite gives out the `seq` of the newest ones again. */
