@@ -5,6 +5,7 @@ import { activeChain, echoTool } from "../support/fixtures.mjs";
 import { check, median } from "../support/measure.mjs";
 import { BIN, startPalanca } from "../support/processes.mjs";
 
+const NOT_OVER_MCP = ["tools.import"];
 const range = (count, make) => Array.from({ length: count }, (_, index) => make(index));
 const rowsOf = (count) => range(count, (id) => ({ name: `Customer ${id}`, amount: id }));
 const succeeded = ({ status }) => status === "succeeded";
@@ -69,6 +70,7 @@ export default async function doors({ upstream, report }) {
       const fields = fieldsOf(size);
       const figures = {};
       for (const [door, send] of Object.entries(ways)) {
+        if (door === "mcp" && NOT_OVER_MCP.includes(alias)) continue;
         const once = async () => {
           const answer = await send(alias, fields);
           check(isRight(answer, size), [what, door, answer]);

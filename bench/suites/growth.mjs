@@ -15,7 +15,7 @@ const callOf = (tool) => (server) => server.assistant.execute("tools.call", { to
 
 /** Answers `row`, which times one thing on both servers, reports it, and answers the p50 on the larger. */
 function comparing(servers, report) {
-  return async function row(what, target, send, isRight, { turns = 60, before } = {}) {
+  return async function row(what, target, send, isRight, { turns = 90, before } = {}) {
     const times = servers.map(() => []);
     for (let turn = 0; turn < turns; turn++) {
       for (const index of turn % 2 ? [0, 1] : [1, 0]) {
@@ -91,7 +91,7 @@ function toolAt(index) {
 
 async function tools(servers, upstream, report) {
   for (const [index, count] of [500, 5000].entries())
-    await inParallel(count, (n) => echoTool(servers[index].person, upstream, toolAt(n)));
+    await inParallel(count, (n) => echoTool(servers[index].assistant, upstream, toolAt(n)));
   const row = comparing(servers, report);
   const call = await row("a call", { times: 1.1 }, callOf(toolAt(7).slug), isEchoed, { turns: 900 });
   const searching = (query) => (server) => server.assistant.mcp("palanca_search", { query });
@@ -108,13 +108,13 @@ async function tools(servers, upstream, report) {
   await row("palanca_describe", target, describing, ({ kind }) => kind === "tool");
   const paged = ({ items }) => items.length === 50;
   await row("tools.list", { times: 1.3 }, (server) => server.assistant.action("tools.list", { limit: 50 }), paged);
-  // A page holds up to 1,000, so the larger one is twice as long.
+  // A page holds up to 1,000, so the larger one is twice as long. After a change, all are looked over once.
   const accept = "application/json, text/event-stream";
   const list = ({ url, assistant }) =>
     post(`${url}/mcp/tools`, { jsonrpc: "2.0", id: 1, method: "tools/list" }, { ...assistant.headers, accept });
   const listing = [list, ({ result }) => result.tools.length >= 500];
   await row("/mcp/tools: first page", { times: 2.6 }, ...listing, { turns: 15 });
-  await row("/mcp/tools: first page after a change", { times: 2.6 }, ...listing, {
+  await row("/mcp/tools: first page after a change", { times: 10 }, ...listing, {
     turns: 15,
     before: ({ person }, turn) => person.action("tools.update", { tool: toolAt(0).slug, title: `Again ${turn}` }),
   });

@@ -1,3 +1,4 @@
+import { sql } from "kysely";
 import { z } from "zod";
 import { askedBy, askedByView } from "../accounts/asked-by.ts";
 import { type ApprovalRow, findApproval, type Question } from "../calls/approvals.ts";
@@ -7,7 +8,7 @@ import { notFound, PalancaError } from "../core/errors.ts";
 import { EXAMPLE_ID, isoTime, line, pageOf, paging, time } from "../core/fields.ts";
 import { parseJson } from "../core/json.ts";
 import { fromJsonColumn } from "../db/columns.ts";
-import { page } from "../db/page.ts";
+import { page, unindexed } from "../db/page.ts";
 import type { Queries } from "../db/tables.ts";
 import type { DefinitionServices } from "../definitions/editor.ts";
 import { allowAlways } from "./allow.ts";
@@ -74,7 +75,8 @@ export const approvalActions = [
     example: {},
     handler(input, { caller }, { db }: Services) {
       let rows = db.read.selectFrom("approvals").selectAll().where("owner_id", "=", caller.userId);
-      if (input.status !== "all") rows = rows.where("status", "=", input.status);
+      const inStatus = sql<boolean>`status = ${input.status}`;
+      if (input.status !== "all") rows = rows.where(input.run ? unindexed(inStatus) : inStatus);
       if (input.run) rows = rows.where("run_id", "=", input.run);
       return page(rows, input, (row) => present(db.read, row));
     },
