@@ -173,8 +173,8 @@ export default async function growth({ upstream, report }) {
   }
   const fresh = (_, env) => startPalanca(env);
   const aged = (index, env) => startWithHistory([100_000, 1_000_000][index], upstream, env);
-  if (process.env.ONLY !== "t") await onBoth("history of 100,000 and 1,000,000 calls", aged, history);
-  if (process.env.ONLY !== "h")
-    await onBoth("500 and 5,000 tools", fresh, (servers, inner) => tools(servers, upstream, inner));
-  if (!process.env.ONLY) await onBoth("1,000 and 10,000 files in a session", fresh, files);
+  await onBoth("history of 100,000 and 1,000,000 calls", aged, history);
+
+  await onBoth("500 and 5,000 tools", fresh, (servers, inner) => tools(servers, upstream, inner));
+  await onBoth("1,000 and 10,000 files in a session", fresh, files);
 }

@@ -5,7 +5,7 @@ import { head } from "./text.ts";
 // JSON of any size, read and written in steps. This only finds the places to cut: each piece goes through `parseJson`
 // or `toJson`, and a small value is one piece.
 
-/** In bytes or characters. A piece takes about a millisecond. */
+/** In bytes or characters. A piece takes less than a millisecond. */
 const PIECE = 64 * 1024;
 
 const [QUOTE, BACKSLASH, COMMA, COLON, OPEN_LIST, CLOSE_LIST, OPEN_OBJECT, CLOSE_OBJECT] = [

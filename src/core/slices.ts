@@ -7,7 +7,7 @@ import { setImmediate as nextTurn } from "node:timers/promises";
 export type Steps<T> = Generator<void, T, void>;
 
 /** A small call takes several turns of the event loop, and may wait this long for each. */
-const SLICE_MS = 2;
+const SLICE_MS = 1;
 
 /** For a loop whose awaits may all be answered at once. What it answers is to be awaited in each round. */
 export function pacer(): () => Promise<void> | undefined {

@@ -43,7 +43,7 @@ function credentialNames(tool: HttpTool) {
   return { headers: named("header").map((name) => name.toLowerCase()), query: named("query").map(percentEncode) };
 }
 
-/** Shows the request and the reply of a test. Text is scrubbed whole and then cut, so that no cut splits a secret. */
+/** Shows the request and the reply of a test. Text is cut only where that splits no secret, or after scrubbing. */
 export class ExchangeView {
   constructor(
     private readonly secrets: Secrets,
@@ -51,8 +51,10 @@ export class ExchangeView {
   ) {}
 
   #shown(text: string): { text: string; capped: boolean } {
-    const clean = this.secrets.scrubText(text);
-    return { text: head(clean, this.mostChars), capped: clean.length > this.mostChars };
+    let end = 2 * this.mostChars;
+    while (end < text.length && !this.secrets.canCut(text, end)) end *= 2;
+    const clean = this.secrets.scrubText(head(text, end));
+    return { text: head(clean, this.mostChars), capped: end < text.length || clean.length > this.mostChars };
   }
 
   request(request: Signed, tool: HttpTool): z.output<typeof requestView> {

@@ -3,12 +3,11 @@ import type { DirectCalls } from "../../calls/direct-calls.ts";
 import { callStatus, callView, presentCall } from "../../calls/outcome.ts";
 import type { Tool } from "../../calls/tool.ts";
 import type { ActionRequest } from "../../core/action.ts";
-import { type JsonObject, parseJson, valueAt } from "../../core/json.ts";
+import { type JsonObject, valueAt } from "../../core/json.ts";
 import type { Settings } from "../../core/settings.ts";
-import { head } from "../../core/text.ts";
 import type { Stored } from "../../definitions/kind.ts";
 import type { Secrets } from "../../secrets/secrets.ts";
-import type { Outputs } from "../../sessions/outputs.ts";
+import { lengthOf, type Outputs, startOf } from "../../sessions/outputs.ts";
 import type { HttpTool } from "../http/schema.ts";
 import { type Trace, traces } from "../http/send.ts";
 import type { ToolBody } from "../kind.ts";
@@ -73,9 +72,9 @@ export async function runTest(
   if (signature && tested.ownerId !== request.caller.userId) secrets.hide(signature);
 
   const { output_chars } = settings.limits;
-  const given = (value: JsonObject) => {
-    const { json } = secrets.scrub(value);
-    return json.length > output_chars ? head(json, output_chars) : parseJson(json);
+  const given = async (args: JsonObject) => {
+    const { value, pieces } = await secrets.scrubInPieces(args);
+    return lengthOf(pieces) > output_chars ? startOf(pieces, output_chars) : value;
   };
   const http = tested.body.kind === "http" ? (tested.body as HttpTool) : undefined;
   const view = new ExchangeView(secrets, output_chars);
@@ -95,7 +94,7 @@ export async function runTest(
     status: trace.response?.status ?? null,
     call_status: call.status,
     attempts: http ? trace.attempts : Number(row.started_at !== null),
-    args: given(input.args),
-    context: given(input.context ?? {}),
+    args: await given(input.args),
+    context: await given(input.context ?? {}),
   };
 }
