@@ -133,9 +133,11 @@ function cellByCell(cell: NonNullable<Cell>): unknown {
   return literal(cell) ?? (needsQuotes(cell) && !looksTyped(cell) && cell[0] !== "=" ? asText(cell) : undefined);
 }
 
+const codesIn = (cells: unknown[]) => codesAmong(cells.filter((cell) => typeof cell === "string").map(narrow));
+
 function guessed({ cells }: FileColumn, options: ReadOptions): Readings {
   const asTexts = (): Readings => ({ type: "text", ways: [{ values: cells.map(asText) }] });
-  if (codesAmong(cells)) return asTexts();
+  if (codesIn(cells)) return asTexts();
   const isAmount = cells.some(
     (cell) => cell && !(typeof cell === "string" && (SPACED_DIGITS.test(cell) || NO_VALUE.test(cell))),
   );
@@ -188,7 +190,7 @@ export function keptAsText(
   const texts = values.slice(0, SAMPLE).filter((value) => typeof value === "string");
   if (texts.filter(isValue).length * 2 <= texts.length) return [];
   const stray = values.findIndex((value) => typeof value === "string" && !looksTyped(value));
-  const codes = stray < 0 && codesAmong(values);
+  const codes = stray < 0 && codesIn(values);
   if (stray < 0 && !codes) return [];
   const cause = codes
     ? `${codes.map(quote).join(" and ")}, which look like codes`

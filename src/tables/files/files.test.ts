@@ -23,7 +23,7 @@ const column = async (cells, more) =>
   (await read(`k;v\n${cells.map((cell) => `a;${cell}`).join("\n")}`, more)).map(({ v }) => v);
 
 test("codes such as 1.10 stay apart from 1.1, and prices such as 1.10 are numbers", async () => {
-  for (const codes of ["1.1 1.10", "1 1.8 1.9 1.10 2", "3.20 n/a 3.2"].map((line) => line.split(" ")))
+  for (const codes of ["1.1 1.10", "1 1.8 1.9 1.10 2", "3.20 n/a 3.2", "１.１ １.１０"].map((line) => line.split(" ")))
     expect(await column(codes)).toEqual(codes);
   expect(await column(["1.10", "1.90", "2.5", "3", "3.00"])).toEqual([1.1, 1.9, 2.5, 3, 3]);
   expect(await column(["1.10", "1.1", "-4"])).toEqual([1.1, 1.1, -4]);

@@ -44,8 +44,7 @@ export function guessNumber(text: string, decimal: Decimal): number | bigint | u
  * Two texts that show a column to hold codes, such as sections or versions, whose last zero counts: 1.10 beside 1.1, or
  * beside 1.9. Prices have as many decimals in each row, and a sign or a comma is never in a code.
  */
-export function codesAmong(cells: unknown[]): [string, string] | undefined {
-  const texts = cells.filter((cell) => typeof cell === "string").map((text) => text.trim());
+export function codesAmong(texts: string[]): [string, string] | undefined {
   const padded = texts.filter((text) => /^\d+\.[1-9]\d*0$/.test(text) && text.length <= LONGEST);
   if (!padded.length || texts.some((text) => /^[-−]\d|\d,\d/.test(text))) return undefined;
   const all = new Set(texts);
