@@ -137,7 +137,8 @@ test("the restored copy is one moment of the original, and sends nothing again o
   const env = await newTarget();
   const { code, stdout, stderr } = await runCommand(["restore", file], env);
   expect([code, stderr]).toEqual([0, ""]);
-  expect(stdout).toMatch(/Payroll \(admin@example.com\).*1 run and \d+ calls.*1 approval.*Revoke again/s);
+  expect(stdout).toMatch(/Payroll \(admin@example.com\), version 1.*1 run and \d+ calls.*1 approval.*Revoke again/s);
+  expect(stdout).toContain(`run ${made.run.id}`);
   const { person, url, stop } = await startServer(env);
 
   const { items } = await person.ok("credits.usage", { group_by: "tool" });
@@ -235,10 +236,10 @@ test("a backup of an older schema is made without migrating, and is migrated whe
   await backingUp(path, old);
   expect((await reading(old, installationIn)).schema).toBe(1);
   await restoring(path, env);
-  const { person, stop } = await startServer(env);
-  expect((await person.ok("tools.create", { kind: "http", slug: "next", url: bank.url })).id).toBe(4322);
-  await person.ok("tables.create", { slug: "later", rows: [{ n: 1 }] });
-  await stop();
+  expect((await reading(env, installationIn)).schema).toBe(MIGRATIONS.length);
+  const counters = await reading(env, (reader) => reader.rows("select cast(value as text) as value from counters"));
+  // The second is one that a later migration adds.
+  expect(counters).toEqual(expect.arrayContaining([{ value: "4321" }, { value: "0" }]));
 });
 
 test("a backup replaces only a backup, and follows a link to it", async () => {

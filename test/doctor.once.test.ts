@@ -14,12 +14,13 @@ import {
 import { connect, createServer } from "node:net";
 import { basename, join } from "node:path";
 import Libsql from "libsql";
-import { beforeAll, describe, expect, test } from "vitest";
+import { beforeAll, describe, expect, onTestFinished, test, vi } from "vitest";
 import { freeBytes } from "../src/core/disk.ts";
 import { readSettings } from "../src/core/settings.ts";
+import { connectPostgres } from "../src/db/reader.ts";
 import { ensureSnapshot } from "../src/sandbox/snapshot.ts";
 import { checkDashboard, checkDisk, checkFolder, checkPython } from "../src/server/doctor/machine.ts";
-import { checkPort, checkUrl } from "../src/server/doctor/network.ts";
+import { checkPort, checkServer, checkUrl } from "../src/server/doctor/network.ts";
 import { checkListen, checkLocks, checkPostgres } from "../src/server/doctor/postgres.ts";
 import { checkDatabase, checkKey } from "../src/server/doctor/storage.ts";
 import { shiftedClock } from "./fixtures/outside.ts";
@@ -29,21 +30,23 @@ import { MASTER_KEY, runCommand, scratchFolder, startProcess, startServer } from
 
 // Each check is shown to pass, and then made to fail.
 
-const lineOf = ({ status, message, next }) => `${status}: ${message} ${next ?? ""}`;
+/** Findings as lines of text. Every problem must come with a next step. */
+function linesOf(findings) {
+  for (const { status, next } of findings) expect(Boolean(next)).toBe(status !== "ok");
+  return findings.map(({ status, message, next }) => `${status}: ${message} ${next ?? ""}`).join("\n");
+}
 
-/** Runs the command, and answers its findings as lines of text. Every problem must come with a next step. */
 async function doctor(env, ...checks) {
   const { code, stdout, stderr } = await runCommand(["doctor", ...checks, "--json"], { PALANCA_PORT: "0", ...env });
   expect(stderr).toBe("");
   const { ok, findings } = JSON.parse(stdout);
   const fails = findings.some(({ status }) => status === "failed");
   expect([code, ok]).toEqual([Number(fails), !fails]);
-  for (const { status, next } of findings) expect(Boolean(next)).toBe(status !== "ok");
-  return findings.map(lineOf).join("\n");
+  return linesOf(findings);
 }
 
 /** One check in this process, which is quicker. */
-const found = async (check, env) => (await check(readSettings({}, env))).map(lineOf).join("\n");
+const found = async (check, env) => linesOf(await check(readSettings({}, env)));
 
 /** The -shm file is memory that every reader of SQLite shares. */
 const contentsOf = (folder) =>
@@ -79,7 +82,8 @@ test("before a first start all is well, and nothing is made", async () => {
 });
 
 test("beside a running server all is well, and a stopped one's folder stays as it was", async () => {
-  const findings = await doctor({ ...running, PALANCA_TOKEN: server.assistant.token });
+  const checks = ["folder", "database", "key", "port", "url", "server"];
+  const findings = await doctor({ ...running, PALANCA_TOKEN: server.assistant.token }, ...checks);
   expect(findings).not.toMatch(/^(failed|warning)/m);
   expect(findings).toMatch(/is sound.*is the right one.*is listening.*Palanca answers.*works, as admin@example.com/s);
   const env = copyOf();
@@ -167,10 +171,10 @@ test("a port that something else has, and addresses that will not work from outs
 
 test("a dashboard with a file missing, and a sandbox that cannot run", async () => {
   const folder = scratchFolder();
-  expect(lineOf(checkDashboard(folder)[0])).toMatch(/^failed.*index.html/);
+  expect(linesOf(checkDashboard(folder))).toMatch(/^failed.*index.html/);
   cpSync(join(import.meta.dirname, "../dist/dashboard/index.html"), join(folder, "index.html"));
   mkdirSync(join(folder, "assets"));
-  expect(lineOf(checkDashboard(folder)[0])).toMatch(/^failed.*assets/);
+  expect(linesOf(checkDashboard(folder))).toMatch(/^failed.*assets/);
   expect(await found(checkPython, { PALANCA_CACHE: join(folder, "index.html") })).toMatch(/^failed.*PALANCA_CACHE/);
   writeFileSync(join(folder, basename(await ensureSnapshot(readSettings({}, {}).cache))), "Damaged");
   expect(await doctor({ PALANCA_CACHE: folder }, "python")).toMatch(/^failed: The sandbox could not run a call/);
@@ -184,11 +188,15 @@ async function relay(join) {
 }
 
 test("a server that is down, is something else, refuses the token or does not know its address", async () => {
-  const asking = (url, token = "") => doctor({ ...running, PALANCA_URL: url, PALANCA_TOKEN: token }, "server");
+  onTestFinished(vi.unstubAllEnvs);
+  function asking(url, token = "", env = running) {
+    vi.stubEnv("PALANCA_TOKEN", token);
+    return found(checkServer, { ...env, PALANCA_URL: url });
+  }
   expect(await asking(`http://127.0.0.1:${await freePort()}`)).toMatch(/^failed: Palanca cannot be reached/);
   expect(await asking((await mockApi()).url)).toMatch(/^failed.*not as Palanca does/);
   // Before a first start, a proxy has nothing behind it.
-  expect(await doctor({ PALANCA_URL: (await mockApi()).url }, "server")).toMatch(/^warning.*not as Palanca does/);
+  expect(await asking((await mockApi()).url, "", { PALANCA_PORT: "0" })).toMatch(/^warning.*not as Palanca does/);
   expect(await asking(server.url, "wrong")).toMatch(/^failed: PALANCA_TOKEN was refused/m);
   expect(await asking(server.url, (await server.token(["run"])).token)).toMatch(/^ok: PALANCA_TOKEN works/m);
   const proxy = await relay((client) => client.pipe(connect(running.PALANCA_PORT, "127.0.0.1")).pipe(client));
@@ -237,6 +245,20 @@ describe.skipIf(!process.env.TEST_POSTGRES_URL)("on Postgres", () => {
       /12 is too old.*LATIN1.*read-only.*may not create.*may lose commits.*room for 5 more/s,
     );
     expect(await found(checkLocks, env)).toMatch(/^failed.*permission denied/);
+  });
+
+  test("a restore is advised for a missing table, and not for a database that is only busy", async () => {
+    const url = await createDatabase(TEST_POSTGRES_URL);
+    await query(
+      url,
+      "create table meta as values ('schema', '1'), ('key_check', 'a'); alter table meta rename column1 to name; alter table meta rename column2 to value",
+    );
+    expect(await found(checkDatabase, on(url))).toMatch(/^failed.*does not exist.*palanca restore/);
+    const holder = await connectPostgres(url);
+    await holder.query("begin; lock meta");
+    const impatient = on(url, { search: "options=-c%20lock_timeout%3D1" });
+    expect(await found(checkDatabase, impatient)).toMatch(/^failed.*lock timeout.*no sign of damage/);
+    await holder.end();
   });
 
   test("a pooler in transaction mode, which has all its clients share a connection", async () => {

@@ -1,18 +1,24 @@
 import { createHmac } from "node:crypto";
-import { copyFileSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { copyFileSync, existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { gunzipSync } from "node:zlib";
+import { pino } from "pino";
 import { beforeAll, describe, expect, test } from "vitest";
 import { parseJson } from "../src/core/json.ts";
 import { readSettings } from "../src/core/settings.ts";
+import { openDatabase } from "../src/db/database.ts";
+import { migrate } from "../src/db/migrate.ts";
 import { readBatches } from "../src/upkeep/backup/archive.ts";
+import { backUp } from "../src/upkeep/backup/backup.ts";
+import { move } from "../src/upkeep/backup/move.ts";
+import { restore } from "../src/upkeep/backup/restore.ts";
 import { OWN_URL, startOutside } from "./fixtures/outside.ts";
 import { clientFor } from "./support/client.ts";
 import { httpTool } from "./support/define.ts";
 import { examplesOf } from "./support/docs.ts";
 import { freePort } from "./support/loopback.ts";
 import { createDatabase } from "./support/postgres.ts";
-import { ADMIN, runCommand, scratchFolder, startProcess } from "./support/server.ts";
+import { ADMIN, MASTER_KEY, runCommand, scratchFolder, startProcess } from "./support/server.ts";
 import { terminalFor } from "./support/shell.ts";
 
 // The data folders and backups that releases left behind, opened by this one. fixtures/make.ts stores them.
@@ -27,12 +33,19 @@ beforeAll(async () => {
 });
 
 async function start(env) {
-  const server = await startProcess("serve", { ...env, PALANCA_URL: OWN_URL, PALANCA_PORT: String(await freePort()) });
+  const server = await startProcess("serve", {
+    ...env,
+    ...outside.env,
+    PALANCA_URL: OWN_URL,
+    PALANCA_PORT: String(await freePort()),
+  });
   const bearing = (token) => clientFor(server.url, { authorization: `Bearer ${token}` });
   const withCookie = (cookie) => clientFor(server.url, { origin: OWN_URL, cookie });
   const { headers } = await withCookie("").post("/api/auth/sign-in/email", ADMIN);
   return Object.assign(server, { bearing, withCookie, person: withCookie(headers.getSetCookie()[0].split(";")[0]) });
 }
+
+const startWorker = (env) => startProcess("worker", { ...env, ...outside.env });
 
 /** Uses each kind of thing for real, with the credentials that were stored, and adds new rows. */
 async function useEverything(server, made) {
@@ -92,9 +105,22 @@ async function approveWaitingRun({ person }, run) {
   expect(outside.api.requests.slice(sent).map(({ body }) => body)).toEqual(['{"amount":7}']);
 }
 
-async function succeed(args, env) {
-  const result = await runCommand(args, env);
-  expect(result.code, result.stderr).toBe(0);
+const quiet = { log: pino({ level: "silent" }), progress() {} };
+
+async function backedUp(env) {
+  const file = join(scratchFolder(), "palanca.backup");
+  await backUp(file, readSettings({}, env), quiet.progress);
+  return file;
+}
+
+/** Each row of a backup as an object, by table. */
+async function rowsIn(file) {
+  const tables = {};
+  for await (const { table, columns, rows } of readBatches(file, quiet.progress)) {
+    tables[table] ??= [];
+    tables[table].push(...rows.map((row) => Object.fromEntries(columns.map((name, at) => [name, row[at]]))));
+  }
+  return tables;
 }
 
 describe.each(RELEASES)("what release %s stored", (release) => {
@@ -119,12 +145,20 @@ describe.each(RELEASES)("what release %s stored", (release) => {
 
   async function restored(file, target) {
     const env = await target();
-    await succeed(["restore", file, "--key-file", stored("master.key")], env);
+    await restore(file, readSettings({}, env), { keyFile: stored("master.key") }, quiet);
     return env;
   }
 
-  test("opens whole as a data folder, and its unfinished work goes on", async () => {
-    const server = await start({ PALANCA_DATA: unpacked(scratchFolder()) });
+  /** A migration that reshapes or drops stored values on purpose makes the same change to `before` here. */
+  async function expectEveryValueIn(env) {
+    const [before, after] = [await rowsIn(stored("palanca.backup")), await rowsIn(await backedUp(env))];
+    before.meta = before.meta.filter(({ name }) => name !== "schema");
+    expect(Object.values(before).flat().length).toBeGreaterThan(100);
+    for (const [table, rows] of Object.entries(before))
+      for (const row of rows) expect(after[table], table).toContainEqual(expect.objectContaining(row));
+  }
+
+  async function goesOnWhole(server) {
     const person = server.withCookie(made.cookie);
     for (const [alias, args, answer] of reads) expect(await person.ok(alias, args), alias).toMatchObject(answer);
     await useEverything(server, made);
@@ -133,14 +167,56 @@ describe.each(RELEASES)("what release %s stored", (release) => {
     await person.ok("approvals.decide", { approval: held.id, approve: true });
     expect((await person.ok("calls.get", { call: made.held, wait_ms: 20_000 })).status).toBe("succeeded");
     await server.stop();
+  }
+
+  test("opens whole as a data folder, and its unfinished work goes on", async () => {
+    const env = { PALANCA_DATA: unpacked(scratchFolder()) };
+    const db = await openDatabase({ data: env.PALANCA_DATA }, quiet.log);
+    await migrate(db, async () => {}).finally(() => db.close());
+    await expectEveryValueIn(env);
+    await goesOnWhole(await start({ PALANCA_DATA: unpacked(scratchFolder()) }));
   });
 
-  test.for([
-    ["SQLite", newFolder],
-    ["Postgres", newDatabase],
-  ])("restores from its backup into %s", async ([name, target], { skip }) => {
-    if (name === "Postgres" && !TEST_POSTGRES_URL) skip("Postgres was not found, or TEST_POSTGRES is off");
-    const server = await start(await restored(stored("palanca.backup"), target));
+  test.skipIf(!TEST_POSTGRES_URL)("moves to Postgres as the docs say, and goes on there with two workers", async () => {
+    const [env, PALANCA_DATA] = [await newDatabase(), unpacked(scratchFolder())];
+    const ours = {
+      "/var/lib/palanca": PALANCA_DATA,
+      "postgres://palanca@db.example.com/palanca": env.PALANCA_DATABASE_URL,
+    };
+    const { text } = examplesOf("deploying.md", ours).find(({ heading }) => heading === "Moving to Postgres");
+    expect(text).not.toContain("example.com");
+    const { run } = terminalFor({ url: "" }, "");
+    expect(await run(text, { PALANCA_CACHE: readSettings({}, {}).cache, PALANCA_PORT: "0" })).toMatch(
+      /Moved [\d,]+ rows/,
+    );
+    await expectEveryValueIn(env);
+
+    const [server, ...workers] = await Promise.all([start(env), startWorker(env), startWorker(env)]);
+    await goesOnWhole(server);
+    await Promise.all(workers.map((worker) => worker.stop("SIGKILL")));
+
+    const moved = /was moved to Postgres/;
+    expect((await runCommand(["serve"], { PALANCA_DATA, PALANCA_PORT: "0" })).stderr).toMatch(moved);
+    await expect(backedUp({ PALANCA_DATA })).rejects.toThrow(moved);
+    await expect(move(readSettings({}, { ...(await newDatabase()), PALANCA_DATA }), quiet)).rejects.toThrow(moved);
+  });
+
+  test.skipIf(!TEST_POSTGRES_URL)("stays usable after a move that is refused", async () => {
+    const [env, PALANCA_DATA] = [await newDatabase(), unpacked(scratchFolder())];
+    const moving = (more) => move(readSettings({}, { ...env, PALANCA_DATA, ...more }), quiet);
+    await expect(moving({ PALANCA_DATABASE_URL: "" })).rejects.toThrow(/--database-url/);
+    await expect(moving({ PALANCA_DATA: scratchFolder() })).rejects.toThrow(/no installation/);
+    await expect(moving({ PALANCA_MASTER_KEY: MASTER_KEY })).rejects.toThrow(/is not the one/);
+    const running = await openDatabase({ data: PALANCA_DATA }, quiet.log);
+    await expect(moving()).rejects.toThrow(/Another Palanca process/);
+    await running.close();
+    await expect(moving(await restored(stored("palanca.backup"), newDatabase))).rejects.toThrow(/already holds/);
+    await moving({ PALANCA_MASTER_KEY: "" });
+    expect(existsSync(join(PALANCA_DATA, "palanca.moving"))).toBe(false);
+  });
+
+  test("restores from its backup with unfinished work stopped", async () => {
+    const server = await start(await restored(stored("palanca.backup"), newFolder));
     const { person } = server;
     for (const [alias, args, answer] of reads) {
       const now = await person.ok(alias, args);
@@ -160,33 +236,11 @@ describe.each(RELEASES)("what release %s stored", (release) => {
   });
 
   test.skipIf(!TEST_POSTGRES_URL)("goes from SQLite to Postgres and back with every value unchanged", async () => {
-    async function backedUp(env) {
-      const file = join(scratchFolder(), "palanca.backup");
-      await succeed(["backup", file], env);
-      const rows = [];
-      for await (const batch of readBatches(file, () => {}))
-        rows.push(...batch.rows.filter(([name]) => name !== "restored_at").map((row) => [batch.table, ...row]));
-      return { file, rows };
-    }
     const first = await backedUp(await restored(stored("palanca.backup"), newFolder));
-    const second = await backedUp(await restored(first.file, newDatabase));
-    const third = await backedUp(await restored(second.file, newFolder));
-    expect(first.rows.length).toBeGreaterThan(100);
-    expect([second.rows, third.rows]).toEqual([first.rows, first.rows]);
-  });
-
-  test("is backed up, restored and moved to Postgres by the commands in the docs", async () => {
-    const { folder, run } = terminalFor({ url: "" }, "");
-    const env = { HOME: folder, PALANCA_CACHE: readSettings({}, {}).cache, PALANCA_PORT: "0" };
-    const data = unpacked(join(folder, ".palanca"));
-    expect(await run(examplesOf("backup.md")[0].text, env)).toMatch(/Restored [\d,]+ rows into \S+restored/);
-    if (!TEST_POSTGRES_URL) return;
-    const ours = {
-      "/var/lib/palanca": data,
-      "postgres://palanca@db.example.com/palanca": await createDatabase(TEST_POSTGRES_URL),
-    };
-    const { text } = examplesOf("deploying.md", ours).find(({ heading }) => heading === "Moving to Postgres");
-    expect(text).not.toContain("example.com");
-    expect(await run(text, env)).toMatch(/Restored [\d,]+ rows into Postgres/);
+    const second = await backedUp(await restored(first, newDatabase));
+    const third = await backedUp(await restored(second, newFolder));
+    const rows = await Promise.all([first, second, third].map(rowsIn));
+    for (const one of rows) one.meta = one.meta.filter(({ name }) => name !== "restored_at");
+    expect(rows.slice(1)).toEqual([rows[0], rows[0]]);
   });
 });

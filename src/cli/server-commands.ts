@@ -11,6 +11,7 @@ export interface Host {
   backups(): Promise<{
     backup(file: string, flags: Flags): Promise<void>;
     restore(file: string, flags: Flags): Promise<void>;
+    move(flags: Flags): Promise<void>;
   }>;
   doctor(checks: string[], flags: Flags): Promise<void>;
 }
@@ -45,8 +46,14 @@ const COMMANDS = {
   },
   "restore <file>": {
     summary: "Makes a new installation from a backup.",
-    more: "It fills a new data folder or an empty Postgres database. Automations are off, and unfinished work is stopped.",
+    more: "It fills a new data folder or an empty Postgres database. Automations are off, and unfinished work is stopped. `palanca move` goes to Postgres without that.",
     example: "restore palanca.backup --data /var/lib/palanca --key-file master.key",
+    options: STORAGE,
+  },
+  move: {
+    summary: "Moves a data folder into an empty Postgres database.",
+    more: "Stop the server first. Automations stay on and unfinished runs go on, so the folder cannot be started again.",
+    example: "move --data /var/lib/palanca --database-url postgres://palanca@db/palanca",
     options: STORAGE,
   },
   "reset-password <email>": {
@@ -84,6 +91,7 @@ export function addServerCommands(program: Command, host: Host): void {
     .option("--key-file <file>", "A copy of the original's master.key, in place of PALANCA_MASTER_KEY.")
     .option("--revoke-tokens", "Revokes every token and disconnects every assistant.")
     .action(async (file, flags) => (await host.backups()).restore(file, flags));
+  add("move").action(async (flags) => (await host.backups()).move(flags));
   add("reset-password <email>").action(async (email, flags) => (await host.upkeep()).resetPassword(email, flags));
   add("rotate-key").action(async (flags) => (await host.upkeep()).rotateKey(flags));
 }

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { messageOf, StartError } from "../core/errors.ts";
 import type { Dialect } from "./migrations/columns.ts";
+import { refuseMoved } from "./moved.ts";
 
 /** One connection from outside the server. It takes none of the server's locks, and migrates nothing. */
 export interface Reader {
@@ -49,6 +50,7 @@ export async function connectPostgres(url: string) {
 }
 
 export async function openReader({ data, databaseUrl }: { data: string; databaseUrl?: string }): Promise<Reader> {
+  refuseMoved({ data, databaseUrl });
   if (!databaseUrl) return readSqlite(databaseFile(data));
   const client = await connectPostgres(databaseUrl);
   return {

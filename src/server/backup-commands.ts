@@ -35,14 +35,20 @@ export async function backup(file: string, flags: Flags): Promise<void> {
   console.log(`The backup does not hold the master key, and cannot be restored without it. Keep ${key} apart from it.`);
 }
 
+function* listed(lines: string[]): Generator<string> {
+  for (const line of lines.slice(0, MOST_NAMED)) yield `  ${line}`;
+  if (lines.length > MOST_NAMED) yield `  and ${lines.length - MOST_NAMED} more`;
+}
+
 function* aftermath(halted: Halted, settings: GivenSettings, { revokeTokens }: RestoreOptions): Generator<string> {
   const { automations, runs, calls, approvals, tokens } = halted;
-  yield `All automations are off${automations.length ? ". These were on, as the audit log also says:" : "."}`;
-  for (const { name, owner } of automations.slice(0, MOST_NAMED)) yield `  ${name} (${owner})`;
-  if (automations.length > MOST_NAMED) yield `  and ${automations.length - MOST_NAMED} more`;
-  if (runs || calls || approvals) {
-    yield `Unfinished work was stopped, since the original may have finished it: ${counted(runs, "run")} and ${counted(calls, "call")} failed as interrupted, ${counted(approvals, "approval")} cancelled. A person can check a run and resume it.`;
+  yield `All automations are off${automations.length ? ". Their owners can switch these on again in the dashboard; the audit log lists them too:" : "."}`;
+  yield* listed(automations.map(({ name, owner, version }) => `${name} (${owner}), version ${version}`));
+  if (runs.length || calls || approvals) {
+    yield `Unfinished work was stopped, since the original may have finished it: ${counted(runs.length, "run")} and ${counted(calls, "call")} failed as interrupted, ${counted(approvals, "approval")} cancelled.`;
   }
+  if (runs.length) yield "Check what the original did of each run. Its owner can then resume it in the dashboard:";
+  yield* listed(runs.map((id) => `run ${id}`));
   if (tokens) {
     yield revokeTokens
       ? `Revoked ${counted(tokens, "token")}.`
@@ -57,12 +63,29 @@ export async function restore(file: string, flags: Flags & RestoreOptions): Prom
   const settings = readSettings(flags, process.env);
   process.umask(0o077);
   const { restore } = await import("../upkeep/backup/restore.ts");
-  const { header, halted } = await watched(
+  const { header, outcome } = await watched(
     "Nothing was restored",
     "It needs room for twice the database. `palanca doctor` with the same settings checks the target.",
     (progress) => restore(file, settings, flags, { log: pino({ level: "warn" }), progress }),
   );
   const where = settings.databaseUrl ? "Postgres" : settings.data;
   console.log(`Restored ${counted(totalRows(header), "row")} into ${where}, as they were at ${header.created_at}.`);
-  for (const line of aftermath(halted, settings, flags)) console.log(printable(line));
+  for (const line of aftermath(outcome, settings, flags)) console.log(printable(line));
+}
+
+export async function move(flags: Flags): Promise<void> {
+  const settings = readSettings(flags, process.env);
+  process.umask(0o077);
+  const { move } = await import("../upkeep/backup/move.ts");
+  const header = await watched(
+    "The move did not finish",
+    "It needs room for a backup in the data folder. `palanca doctor` with the same settings checks Postgres.",
+    (progress) => move(settings, { log: pino({ level: "warn" }), progress }),
+  );
+  const key = settings.masterKey
+    ? "the same PALANCA_MASTER_KEY"
+    : `the key in ${keyFile(settings.data)} as PALANCA_MASTER_KEY`;
+  console.log(`Moved ${counted(totalRows(header), "row")} into Postgres. ${settings.data} can no longer be started.`);
+  console.log(`Start \`palanca serve\` with this --database-url and ${key}.`);
+  console.log("Automations are still on, and unfinished runs go on at that start.");
 }

@@ -7,6 +7,7 @@ import { type GivenSettings, readSettings } from "../core/settings.ts";
 import { validate } from "../core/validate.ts";
 import { type Database, openDatabase } from "../db/database.ts";
 import { migrate } from "../db/migrate.ts";
+import { refuseMoved } from "../db/moved.ts";
 import { lacksDatabase } from "../db/reader.ts";
 import type { Cipher } from "../secrets/cipher.ts";
 import { replaceKey, unlock } from "../secrets/master-key.ts";
@@ -22,6 +23,7 @@ export async function openInstallation(
   // All that Palanca writes is for its own user alone.
   process.umask(0o077);
   const db = await openDatabase(settings, log);
+  refuseMoved(settings);
   let cipher!: Cipher;
   await migrate(db, async (tx) => {
     cipher = await unlock(tx, settings);

@@ -41,14 +41,19 @@ async function inspect(reader: Reader): Promise<Finding | undefined> {
     : ok(`${reader.dialect === "sqlite" ? "The SQLite file is sound" : "Postgres answers"}, at schema ${schema}.`);
 }
 
+/** Only damage calls for a restore: a file that SQLite cannot read, or a table or column that Postgres lacks. */
+function adviceFor(code: string): string {
+  if (/CANTOPEN|READONLY|^42501/.test(code)) return "Run this as the user that the server runs as.";
+  if (/^(SQLITE_(CORRUPT|NOTADB|ERROR)|42P01|42703|XX)/.test(code)) return RESTORE;
+  return "That is no sign of damage. Mend what it names, or what the other checks find, and run this again.";
+}
+
 export const checkDatabase: Check = async (settings) => {
   try {
     return [(await reading(settings, inspect)) ?? ok("There is no installation yet. The first start makes one.")];
   } catch (error) {
     if (error instanceof StartError) return [refused(error)];
-    const next = /CANTOPEN|READONLY|42501/.test(`${(error as { code?: string }).code}`)
-      ? "Run this as the user that the server runs as."
-      : RESTORE;
+    const next = adviceFor(`${(error as { code?: string }).code}`);
     return [failed(`The database cannot be read whole: ${messageOf(error)}.`, next)];
   }
 };

@@ -24,7 +24,8 @@ async function endWork(tx: Queries, now: number) {
     .updateTable("runs")
     .set({ status: "failed", error: toJson(ofRun), finished_at: now, wake_at: null })
     .where("finished_at", "is", null)
-    .executeTakeFirst();
+    .returning("id")
+    .execute();
   const calls = await failCalls(tx, ofCall).executeTakeFirst();
   const approvals = await tx
     .updateTable("approvals")
@@ -35,7 +36,7 @@ async function endWork(tx: Queries, now: number) {
   // Resuming a run that ended by then asks the person whether the original went on with it.
   await writeMeta(tx, "restored_at", String(now));
   return {
-    runs: Number(runs.numUpdatedRows),
+    runs: runs.map(({ id }) => id),
     calls: Number(calls.numUpdatedRows),
     approvals: Number(approvals.numUpdatedRows),
   };
@@ -50,14 +51,14 @@ async function switchOff(tx: Queries, automations: Automations) {
     .where("active_version", "is not", null)
     .orderBy("automations.seq")
     .execute();
-  const switched: { name: string; owner: string }[] = [];
+  const switched: { name: string; owner: string; version: number | null }[] = [];
   for (const { id, owner_id, active_version, email, role } of active) {
     const { name } = await readVersion<Design>(tx, id, active_version as number);
     await automations.switchOff(tx, "id", id);
     const description = `Switched off by the restore of a backup, in which version ${active_version} was on`;
     const caller = { userId: owner_id, email, role, token: null };
     await audit(tx, { alias: "restore", caller, door: "http", description }, name);
-    switched.push({ name, owner: email });
+    switched.push({ name, owner: email, version: active_version });
   }
   return switched;
 }

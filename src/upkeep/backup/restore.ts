@@ -8,15 +8,21 @@ import { type Database, openDatabase } from "../../db/database.ts";
 import { tablesAt } from "../../db/layout.ts";
 import { MIGRATIONS, migrate, readMeta } from "../../db/migrate.ts";
 import type { Queries } from "../../db/tables.ts";
+import type { Cipher } from "../../secrets/cipher.ts";
 import { keyForBackup } from "../../secrets/master-key.ts";
 import { type Header, readBatches, readHeader, verifyArchive } from "./archive.ts";
 import type { Progress } from "./backup.ts";
-import { type Halted, halt } from "./halt.ts";
+import { halt } from "./halt.ts";
 import { loadTables } from "./load.ts";
 
 export interface RestoreOptions {
   keyFile?: string;
   revokeTokens?: boolean;
+}
+
+export interface Watchers {
+  log: Logger;
+  progress: Progress;
 }
 
 async function checkedHeader(path: string, progress: Progress): Promise<Header> {
@@ -36,8 +42,8 @@ async function requireEmpty(tx: Queries, { data, databaseUrl }: GivenSettings): 
   if (!(await readMeta(tx, "schema"))) return;
   throw new StartError(
     databaseUrl
-      ? "That Postgres database already holds an installation, and a restore overwrites nothing. Create an empty database, and name it with --database-url."
-      : `${data} already holds an installation, and a restore overwrites nothing. Name a new folder with --data, or move this one aside.`,
+      ? "That Postgres database already holds an installation, which is never overwritten. Create an empty database, and name it with --database-url."
+      : `${data} already holds an installation, which is never overwritten. Name a new folder with --data, or move this one aside.`,
   );
 }
 
@@ -49,14 +55,15 @@ async function prepareTransaction(tx: Queries, { backend }: Database): Promise<v
 
 /**
  * Makes an installation from a backup, in one transaction: the schema as it was then, the rows, the later migrations,
- * and a halt to all that was under way. The file and the key are checked before the target is touched.
+ * and `finish`. The file and the key are checked before the target is touched.
  */
-export async function restore(
+export async function install<Outcome>(
   path: string,
   settings: GivenSettings,
-  { keyFile, revokeTokens = false }: RestoreOptions,
-  { log, progress }: { log: Logger; progress: Progress },
-): Promise<{ header: Header; halted: Halted }> {
+  keyFile: string | undefined,
+  { log, progress }: Watchers,
+  finish: (tx: Queries, db: Database, cipher: Cipher) => Promise<Outcome>,
+): Promise<{ header: Header; outcome: Outcome }> {
   const header = await checkedHeader(path, progress);
   const key = keyForBackup(header.key_check, settings, keyFile);
   const tables = await tablesAt(header.schema);
@@ -67,7 +74,7 @@ export async function restore(
         "Palanca processes are using that Postgres database. Create an empty one, and name it with --database-url.",
       );
     }
-    let halted!: Halted;
+    let outcome!: Outcome;
     async function after(version: number, tx: Queries): Promise<void> {
       if (version === header.schema) {
         await prepareTransaction(tx, db);
@@ -75,7 +82,7 @@ export async function restore(
         await loadTables(tx, db.backend.dialect, tables, batches, header.rows);
       }
       if (version < MIGRATIONS.length) return;
-      halted = await halt(tx, new Automations(db, key.cipher), revokeTokens);
+      outcome = await finish(tx, db, key.cipher);
       key.install();
     }
     await migrate(
@@ -86,8 +93,14 @@ export async function restore(
         await after(index + 1, tx as Queries);
       }),
     );
-    return { header, halted };
+    return { header, outcome };
   } finally {
     await db.close();
   }
 }
+
+/** Installs a backup with all that was under way halted. */
+export const restore = (path: string, settings: GivenSettings, options: RestoreOptions, watchers: Watchers) =>
+  install(path, settings, options.keyFile, watchers, (tx, db, cipher) =>
+    halt(tx, new Automations(db, cipher), options.revokeTokens ?? false),
+  );
