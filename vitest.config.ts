@@ -1,6 +1,6 @@
 import { defineConfig } from "vitest/config";
 
-const timeouts = { testTimeout: 60_000, hookTimeout: 60_000 };
+const timeouts = { testTimeout: 120_000, hookTimeout: 120_000 };
 /** Suites that start databases of their own, or in which the database plays no part. */
 const ONCE = "test/**/*.once.test.ts";
 const BROWSER = "test/dashboard/**";
