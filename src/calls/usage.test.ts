@@ -5,6 +5,7 @@ import { createDatabase } from "../../test/support/postgres.ts";
 import { scratchFolder } from "../../test/support/server.ts";
 import { openDatabase } from "../db/database.ts";
 import { migrate } from "../db/migrate.ts";
+import { transfer } from "../teams/transfer.ts";
 import { keepMarkBehind, sumLateStart, sumOlderCalls, usage } from "./usage.ts";
 
 const POSTGRES = process.env.TEST_POSTGRES_URL;
@@ -19,7 +20,7 @@ const call = fc.record({
   credits: fc.nat(5),
   started_at: fc.constantFrom(1, 1, null),
 });
-const event = fc.oneof({ arbitrary: call, weight: 4 }, fc.constantFrom("sum", "approve"));
+const event = fc.oneof({ arbitrary: call, weight: 4 }, fc.constantFrom("sum", "approve", "transfer"));
 const REST = {
   tool_id: "1",
   tool_kind: "http",
@@ -54,7 +55,10 @@ for (const dialect of POSTGRES ? ["sqlite", "postgres"] : ["sqlite"]) {
         for (const one of events) {
           const held = calls.find(({ started_at }) => !started_at);
           if (one === "sum") while (await sumOlderCalls(db));
-          else if (one !== "approve") {
+          else if (one === "transfer") {
+            for (const made of calls) made.owner_id = "me";
+            await db.transact((tx) => transfer(tx, "other", "me"));
+          } else if (one !== "approve") {
             calls.push({ ...REST, ...one, id: String(calls.length) });
             await db.transact((tx) => tx.insertInto("calls").values(calls.at(-1)).execute());
           } else if (held) {

@@ -1,4 +1,5 @@
 import { sql } from "kysely";
+import { moveSums } from "../calls/usage.ts";
 import { PalancaError } from "../core/errors.ts";
 import { secretLink } from "../db/links.ts";
 import type { Queries } from "../db/tables.ts";
@@ -58,5 +59,6 @@ export async function transfer(tx: Queries, from: string, to: string): Promise<R
       .executeTakeFirst();
     if (table !== "links" && table !== "notices") moved[table] = Number(numUpdatedRows);
   }
+  await moveSums(tx, from, to);
   return moved;
 }
