@@ -44,7 +44,8 @@ export async function openPostgres(url: string, server: number, log: Logger): Pr
     max: 10,
     connectionTimeoutMillis: 10_000,
     // A process that is frozen in the middle of a transaction must not keep its locks from the others.
-    idle_in_transaction_session_timeout: 5000,
+    // It is set by a query, because a pooler refuses it as a parameter of the connection.
+    onConnect: (client) => client.query("set idle_in_transaction_session_timeout = 5000"),
   });
   // The pool replaces a broken connection, and the query that was using it fails by itself.
   pool.on("error", (error) => log.warn(`lost a connection to Postgres: ${error.message}`));

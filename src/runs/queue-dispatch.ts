@@ -1,5 +1,6 @@
 import { createPostgresBackend, Queue, Worker } from "bullmq";
 import { sql } from "kysely";
+import type { ClientBase } from "pg";
 import type { Logger } from "pino";
 import { Alarm } from "../core/alarm.ts";
 import { messageOf } from "../core/errors.ts";
@@ -15,6 +16,21 @@ type Mode = RunRow["mode"];
 const LOCK_MS = 4000;
 const SWEEP_MS = 5000;
 const SWEPT_AT_ONCE = 2000;
+
+/**
+ * BullMQ names its schema in the connection's `options`, which a pooler refuses and the URL's own would replace. So the
+ * URL always has them, if only empty, and a query names the schema.
+ */
+function connectionFor(url: string) {
+  const schema = "palanca_queue";
+  return {
+    connectionString: /[?&]options=/.test(url) ? url : `${url}${url.includes("?") ? "&" : "?"}options=`,
+    onConnect: (client: ClientBase) => client.query(`set search_path = ${schema}`),
+    schema,
+    migrate: true,
+    max: 3,
+  };
+}
 
 /** Dispatch across processes, by BullMQ on the installation's own Postgres. */
 export class QueueDispatcher implements Dispatcher {
@@ -32,7 +48,7 @@ export class QueueDispatcher implements Dispatcher {
     private readonly slots: number,
     private readonly log: Logger,
   ) {
-    this.#connection = { connectionString: url, schema: "palanca_queue", migrate: true, max: 3 };
+    this.#connection = connectionFor(url);
     const queue = (mode: Mode) =>
       new Queue(mode, { connection: this.#connection }, createPostgresBackend).on("error", this.#warn);
     this.#queues = { fast: queue("fast"), long: queue("long") };
