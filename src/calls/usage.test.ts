@@ -77,7 +77,9 @@ for (const dialect of POSTGRES ? ["sqlite", "postgres"] : ["sqlite"]) {
             const alike = counted.filter((one) => keyOf(one) === key);
             return { key, calls: alike.length, credits: alike.reduce((sum, { credits }) => sum + credits, 0) };
           });
-          expect(new Set(await usage(db.read, "me", grouping, from, to))).toEqual(new Set(expected));
+          expected.sort((a, b) => (a.key ?? "").localeCompare(b.key ?? ""));
+          if (grouping !== "day") expected.sort((a, b) => b.credits - a.credits);
+          expect(await usage(db.read, "me", grouping, from, to)).toEqual(expected);
         }
       },
     );

@@ -121,7 +121,7 @@ async function* partsOf(db: Queries, userId: string, grouping: Grouping, from: n
   }
 }
 
-/** A user's calls and credits in a period: by day in order, and otherwise the costliest first. */
+/** A user's calls and credits in a period: by day in order, and otherwise the costliest first and equals by key. */
 export async function usage(db: Queries, userId: string, grouping: Grouping, from: number, to: number) {
   const sums = new Map<string | null, Sum & { key: string | null }>();
   for await (const rows of partsOf(db, userId, grouping, from, to)) {
@@ -131,7 +131,7 @@ export async function usage(db: Queries, userId: string, grouping: Grouping, fro
       sums.set(key, { key, calls: calls + row.calls, credits: credits + row.credits });
     }
   }
-  return [...sums.values()].sort((a, b) =>
-    grouping === "day" ? String(a.key).localeCompare(String(b.key)) : b.credits - a.credits,
+  return [...sums.values()].sort(
+    (a, b) => (grouping === "day" ? 0 : b.credits - a.credits) || ((a.key ?? "") < (b.key ?? "") ? -1 : 1),
   );
 }
