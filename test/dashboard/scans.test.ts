@@ -31,6 +31,7 @@ describe.skipIf(noBrowser)("a scan's findings in the browser", () => {
     const path = page.getByRole("list", { name: "Path" }).first().getByRole("listitem");
     expect(await path.allTextContents()).toEqual(["webhook", "step 1", `agent ${agent}`, "tool wipe"]);
     await see(page, "Set approval: true on each");
+    await see(page, "Mail is not set up");
     await expectAccessible(page);
 
     const inbox = await openPage(server, `/inbox/proposals/${id}`, { locale: "es-CL", colorScheme: "dark", ...PHONE });

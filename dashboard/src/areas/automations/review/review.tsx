@@ -7,6 +7,7 @@ import { type Design, designOf } from "../design.ts";
 import { Graph } from "../graph/graph.tsx";
 import { useT } from "../strings.ts";
 import { triggerInWords } from "../words.ts";
+import { MailMissing } from "./mail-missing.tsx";
 import { KindIcon, NextTimes, type Reach, StepList, ToolsInReach } from "./parts.tsx";
 
 interface Props {
@@ -29,6 +30,7 @@ export function DesignReview({ design, review, withGraph }: Props) {
         {review.next_runs.length > 0 && <NextTimes times={review.next_runs} timeZone={trigger.timezone} />}
       </Section>
       <Section title={t("reach")}>
+        {review.tools.some(({ slug }) => slug === "send_email") && <MailMissing />}
         <ToolsInReach tools={review.tools} steps={steps} />
       </Section>
       <Section
