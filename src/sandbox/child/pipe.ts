@@ -77,16 +77,20 @@ export function addDevice(FS: FileSystem, beforeWrite: () => void): void {
   FS.mkdev("/dev/host", device);
 }
 
+/** Without recursion, because only the host limits the depth. */
+function stringsIn(json: unknown): string[] {
+  const values = new Set([json]);
+  for (const value of values)
+    if (typeof value === "object") for (const item of Object.values(value ?? {})) values.add(item);
+  return [...values].filter((value) => typeof value === "string");
+}
+
 /** Python writes a call's arguments here, as JSON, and `use` gets the strings in them. */
-export function addDraftsDevice(FS: FileSystem, use: (strings: Set<string>) => void): void {
+export function addDraftsDevice(FS: FileSystem, use: (strings: string[]) => void): void {
   const device = FS.makedev(81, 0);
   FS.registerDevice(device, {
     write(_stream, heap, offset, length) {
-      const strings = new Set<string>();
-      JSON.parse(decoder.decode(new Uint8Array(heap.buffer, offset, length)), (_, value) => {
-        if (typeof value === "string") strings.add(value);
-      });
-      use(strings);
+      use(stringsIn(JSON.parse(decoder.decode(new Uint8Array(heap.buffer, offset, length)))));
       return length;
     },
     read: () => 0,
