@@ -247,6 +247,16 @@ describe.skipIf(!process.env.TEST_POSTGRES_URL)("on Postgres", () => {
     expect(await found(checkLocks, env)).toMatch(/^failed.*permission denied/);
   });
 
+  test("a database that another program uses, which a restore also leaves alone", async () => {
+    const url = await createDatabase(TEST_POSTGRES_URL);
+    await query(url, "create table users as select 'theirs' as name");
+    expect(await found(checkDatabase, on(url))).toMatch(/^failed.*a table named users.*empty database/);
+    const stored = (name) => join(import.meta.dirname, "fixtures/0.1.0", name);
+    const restore = ["restore", stored("palanca.backup"), "--key-file", stored("master.key"), "--database-url", url];
+    expect((await runCommand(restore)).stderr).toMatch(/^Nothing was restored.*Create an empty database/);
+    expect(await query(url, "select * from users")).toEqual([{ name: "theirs" }]);
+  });
+
   test("a restore is advised for a missing table, and not for a database that is only busy", async () => {
     const url = await createDatabase(TEST_POSTGRES_URL);
     await query(

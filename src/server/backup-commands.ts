@@ -11,6 +11,8 @@ import type { Halted } from "../upkeep/backup/halt.ts";
 import type { RestoreOptions } from "../upkeep/backup/restore.ts";
 
 const MOST_NAMED = 20;
+/** Postgres's codes for a table that is there already, and for a character that the database's encoding lacks. */
+const UNFIT = ["42P07", "22P05"];
 
 const counted = (count: number, thing: string) => `${count.toLocaleString("en-US")} ${thing}${count === 1 ? "" : "s"}`;
 
@@ -18,7 +20,11 @@ const counted = (count: number, thing: string) => `${count.toLocaleString("en-US
 function watched<T>(failed: string, next: string, work: (progress: Progress) => Promise<T>): Promise<T> {
   return withProgress("Starting", (report) => work((doing, share) => report(doing, share, share < 1 ? 1 : 0))).catch(
     (error) => {
-      throw error instanceof StartError ? error : new StartError(`${failed}: ${messageOf(error)}. ${next}`);
+      if (error instanceof StartError) throw error;
+      const advice = UNFIT.includes(error.code)
+        ? "Create an empty database with ENCODING 'UTF8' for Palanca alone."
+        : next;
+      throw new StartError(`${failed}: ${messageOf(error)}. ${advice}`);
     },
   );
 }

@@ -19,6 +19,16 @@ async function reading<T>(settings: GivenSettings, read: (reader: Reader) => Pro
   }
 }
 
+/** Another program's table under a name that the first start needs. */
+async function findForeignTable(reader: Reader): Promise<Finding | undefined> {
+  const [taken] = await reader.rows<{ tablename: string }>(
+    "select tablename from pg_tables where schemaname = current_schema() and tablename = any($1)",
+    [(await tablesAt(MIGRATIONS.length)).map(({ name }) => name)],
+  );
+  const next = "Create an empty database for Palanca alone.";
+  return taken && failed(`The database holds no installation, but has a table named ${taken.tablename}.`, next);
+}
+
 async function inspect(reader: Reader): Promise<Finding | undefined> {
   if (reader.dialect === "sqlite") {
     const [{ quick_check: verdict } = {}] = await reader.rows<{ quick_check?: string }>("pragma quick_check(1)");
@@ -26,7 +36,7 @@ async function inspect(reader: Reader): Promise<Finding | undefined> {
   }
   const schema = (await installationIn(reader))?.schema;
   const known = MIGRATIONS.length;
-  if (schema === undefined) return undefined;
+  if (schema === undefined) return reader.dialect === "postgres" ? findForeignTable(reader) : undefined;
   if (schema > known)
     return failed(
       `A newer Palanca wrote the database (schema ${schema}; this one knows ${known}).`,
