@@ -54,6 +54,8 @@ describe.concurrent("the CLI", () => {
     expect(await said({ PALANCA_TOKEN: "old" })).toMatch(/PALANCA_TOKEN is wrong.*\n.*settings\/tokens/);
     expect(await said({ PALANCA_URL: "localhost:7420" })).toMatch(/PALANCA_URL must be/);
     expect(await said({ PALANCA_URL: other.url })).toMatch(/moved.example: correct PALANCA_URL/);
+    const { stdout } = await runCommand(["tools", "list", "--json"], { ...env, PALANCA_URL: other.url });
+    expect(JSON.parse(stdout).error.code).toBe("offline");
   });
 
   test("a table goes in from a file and out as CSV, and a row's fields are only data", async () => {

@@ -1,5 +1,5 @@
 import { hash } from "node:crypto";
-import { appendFileSync, readFileSync, rmSync } from "node:fs";
+import { appendFileSync, readFileSync, rmSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
 import { beforeAll, expect, test } from "vitest";
@@ -129,11 +129,13 @@ test("apply shows what changes, down to the lines of a skill's files", async () 
 test("packages stay pinned when a newer one comes out, here and wherever the export is applied", async () => {
   const [from, to] = await Promise.all([newcomer(server), newcomer(server)]);
   const skill = { type: "skill", slug: "s", files: { "requirements.txt": "lib\n" } };
-  await from.ci.ok("config.apply", { definitions: [skill] });
+  const script = { type: "skill", slug: "t", files: { "a.py": '# /// script\n# dependencies = ["lib"]\n# ///\n' } };
+  await from.ci.ok("config.apply", { definitions: [skill, script] });
   wheels.push(wheelOf("lib", "2.0", { "lib.py": "" }));
   expect((await from.ci.ok("config.apply", { definitions: [skill] })).changes[0].change).toBe("none");
   await to.ci.ok("config.apply", { definitions: await exported(from.ci) });
-  expect((await exported(to.ci))[0].lock.wheels).toMatchObject([{ name: "lib", version: "1.0" }]);
+  const pinned = { packages: ["lib"], lock: { wheels: [{ name: "lib", version: "1.0" }] } };
+  expect(await exported(to.ci)).toMatchObject([pinned, pinned]);
 });
 
 test("the page's example applies, and the schema that it names is served", async () => {
@@ -164,21 +166,85 @@ test("a second export removes what the server no longer has, and nothing that a 
   appendFileSync(join(folder, "tools/edited.yaml"), "title: Not applied\n");
   await person.ok("tools.delete", { tool: "deleted" });
   await person.ok("skills.delete", { skill: "gone" });
-  await person.ok("tools.update", { tool: "plain", url: "https://example.com/?api_key=k3y9f8a7d6s5" });
+  await person.ok("tools.update", { tool: "plain", url: "https://example.com/?page=2" });
   const before = contentsOf(folder);
   expect(await fails(["export", folder])).toMatch(/differ from the server:\n.*edited.yaml:2: tool edited\nNothing/);
   expect(contentsOf(folder)).toEqual(before);
 
   rmSync(join(folder, "tools/edited.yaml"));
-  expect(await cli(["export", folder])).toContain("tool plain: url seems to hold a credential");
+  await cli(["export", folder]);
   const tools = ["commented", "draft", "edited", "plain"].map((slug) => `tools/${slug}.yaml`);
   expect(definitionsIn(folder)).toEqual(["README.md", "mine.yaml", ...tools]);
   expect(contentsOf(folder)).toMatchObject({ ...own, "tools/commented.yaml": before["tools/commented.yaml"] });
-  expect(contentsOf(folder)["tools/plain.yaml"]).toContain("api_key=");
+  expect(contentsOf(folder)["tools/plain.yaml"]).toContain("page=2");
 
   await cli(["export", folder, "--force"]);
   expect(definitionsIn(folder)).toEqual(["README.md", ...[...tools, "tools/mine.yaml"].sort()]);
   expect(contentsOf(folder)["tools/commented.yaml"]).not.toContain("Worth keeping");
   const taken = folderWith({ "tools/plain.yaml": "for: another program" });
   expect(await fails(["export", taken])).toContain("Files of yours are where definitions go");
+});
+
+test("text that looks like a credential is in no diff, and is exported only on request", async () => {
+  const { cli, fails } = await newcomer(server);
+  const key = "q7Zr2LmX9vB4nKd8Tw3Yh6Pc";
+  const tool = { type: "tool", kind: "http", url: "https://example.com/" };
+  const request = { tool: "http_request", args: { url: tool.url, headers: { "X-Api-Key": key } } };
+  const pem = `-----BEGIN PRIVATE KEY-----\n${key}\n${key}\n-----END PRIVATE KEY-----\n`;
+  const definitions = [
+    { type: "secret", name: "shop2027key", hosts: ["example.com"] },
+    { ...tool, slug: "maps", url: `${tool.url}?key=${key}`, description: "Signs with the-given-value.\u202e" },
+    {
+      ...tool,
+      slug: "fine",
+      auth: { type: "hmac", preset: "github", secret: { secret: "shop2027key" }, api_key: "public2027id" },
+    },
+    { type: "skill", slug: "s", files: { "id.pem": pem, "a.py": `${"n = 1\n".repeat(100_000)}token = "${key}"\n` } },
+    { type: "automation", ...designOf([request], { name: "job" }) },
+  ];
+  const source = folderWith({ "all.json": JSON.stringify(definitions) });
+  const diff = await cli(["apply", source], { PALANCA_SECRET_SHOP2027KEY: "the-given-value" });
+  expect(diff).toContain("Note: url seems to hold a credential");
+  expect(diff).not.toMatch(new RegExp(`${key}|the-given-value|\u202e`));
+  definitions[1].description = "";
+  definitions[3].files["id.pem"] = `# Ours\n${pem}`;
+  expect(await cli(["apply", folderWith({ "all.json": JSON.stringify(definitions) }), "--json"])).not.toContain(key);
+
+  const folder = scratchFolder();
+  expect((await fails(["export", folder])).match(/\S.*(?=: seems to hold)/g)).toEqual([
+    "automation job: steps.0.args.headers.X-Api-Key",
+    "skill s: files.a.py",
+    "skill s: files.id.pem",
+    "tool maps: url",
+  ]);
+  expect(contentsOf(folder)).toEqual({});
+  expect(await cli(["export", folder, "--allow-plain-text"])).toContain("Before you commit: tool maps: url");
+  expect(contentsOf(folder)["tools/maps.yaml"]).toContain(key);
+});
+
+test("nothing outside the folder that is named is read or written", async () => {
+  const { cli, fails, person } = await newcomer(server);
+  const root = folderWith({ "config/s.yaml": "type: skill\nslug: s\nfolder: ../config-not\n", "config-not/a.txt": "" });
+  const { error } = JSON.parse(/^\{.*^\}/ms.exec(await fails(["apply", join(root, "config"), "--json"]))[0]);
+  expect(error.details.mistakes).toEqual([
+    { at: `${root}/config/s.yaml:3`, message: expect.stringContaining("is outside what you named") },
+  ]);
+  await cli(["apply", root]);
+
+  await addTool(person, "a");
+  const [folder, elsewhere] = [scratchFolder(), scratchFolder()];
+  symlinkSync(elsewhere, join(folder, "tools"));
+  expect(await fails(["export", folder])).toContain("Links are where folders go");
+  expect(contentsOf(elsewhere)).toEqual({});
+});
+
+test("--file reads a definition as apply does", async () => {
+  const { cli, ci } = await newcomer(server);
+  const folder = folderWith({
+    "tool.yaml": toolYaml("a", "query: [{ name: zip, value: 01234 }]\n").replaceAll("\n", "\r"),
+    "provider.yaml": "type: provider\nslug: p\nprovider_type: openai_compatible\nbase_url: https://example.com\n",
+  });
+  for (const type of ["tool", "provider"]) await cli([`${type}s`, "create", "--file", join(folder, `${type}.yaml`)]);
+  expect((await exported(ci))[1].query).toMatchObject([{ value: "01234" }]);
+  expect(await cli(["apply", folder])).toMatch(/^No changes/);
 });

@@ -276,6 +276,34 @@ test("a credential never follows a file to another host or another tool", async 
   expect((await ci.refused("conflict", "config.export")).message).toMatch(/^tool pay: description: has the value/);
 });
 
+test("a credential that many tools have is one secret in files, and each tool keeps its own", async () => {
+  const [from, to] = await Promise.all([newcomer(server), newcomer(server)]);
+  const typed = (slug, token = "one-typed-value") => tool(slug, { auth: { type: "bearer", token } });
+  await apply(from.ci, [typed("a"), typed("b")]);
+  expect(kinds(await apply(from.ci, [typed("a"), typed("b")]))).toEqual(["none", "none"]);
+  const files = await exported(from.ci);
+  expect(files.map(({ type }) => type)).toEqual(["secret", "tool", "tool"]);
+  await apply(to.ci, files, { secrets: { [files[0].name]: "the-given-value" } });
+  expect(await exported(to.ci)).toEqual(files);
+
+  await apply(from.ci, [typed("b", "another-value")]);
+  expect(await exported(from.ci)).toHaveLength(4);
+  expect(kinds(await apply(from.ci, files))).toEqual(["none", "none", "none"]);
+});
+
+test("an automation that is transferred does not take the place of the heir's own in their files", async () => {
+  const [leaver, heir] = await Promise.all([newcomer(server), newcomer(server)]);
+  const daily = (name) => [automation([{ tool: "date_time" }], { slug: "daily", name })];
+  await apply(leaver.ci, daily("Theirs"));
+  await apply(heir.ci, daily("Mine"));
+  await server.person.ok("users.transfer", { from: leaver.person.email, to: heir.person.email });
+  expect(kinds(await apply(heir.ci, daily("Mine")))).toEqual(["none"]);
+  expect((await exported(heir.ci)).map(({ slug, name }) => `${slug} ${name}`)).toEqual([
+    "daily Mine",
+    "daily-2 Theirs",
+  ]);
+});
+
 test("a table gains columns, and keeps those that it has", async () => {
   const { ci } = await newcomer(server);
   const table = (...names) => [

@@ -98,7 +98,7 @@ export function defineActionCommand(command: Command, spec: CommandSpec, perform
   command.action(async () => {
     const given = command.opts();
     const file = given[source.attributeName()];
-    const args = file ? await readArguments(file) : {};
+    const args = file ? await readArguments(file, spec.alias) : {};
     for (const { field, option } of options) {
       const value = given[option.attributeName()];
       if (value !== undefined) args[field.name] = valueFor(field, value);

@@ -1,8 +1,9 @@
 import { readFileSync } from "node:fs";
+import { isTypeName } from "../config/format.ts";
 import { messageOf } from "../core/errors.ts";
-import { isObject, type JsonObject, mapLeaves, tryParseJson } from "../core/json.ts";
+import { isObject, type JsonObject, tryParseJson } from "../core/json.ts";
 import type { FieldSpec } from "./commands.ts";
-import { Failure } from "./failure.ts";
+import { Failure, worded } from "./failure.ts";
 import { flagOf } from "./spelling.ts";
 
 const UNREADABLE: Record<string, string> = {
@@ -64,20 +65,22 @@ export function readText(path: string): string {
 
 async function readData(path: string): Promise<unknown> {
   const text = readText(path);
-  let value = tryParseJson(text);
-  try {
-    value ??= (await import("yaml")).parse(text, { intAsBigInt: true });
-  } catch (error) {
-    throw new Failure(`${path} is not valid YAML or JSON: ${messageOf(error)}`);
-  }
-  return mapLeaves(value, (leaf) =>
-    typeof leaf === "bigint" && Number.isSafeInteger(Number(leaf)) ? Number(leaf) : leaf,
-  );
+  const json = tryParseJson(text);
+  if (json !== undefined) return json;
+  const { documents, problems } = (await import("./config/yaml.ts")).fromYaml(text);
+  if (problems.length)
+    throw new Failure(problems.map(({ line, ...rest }) => worded(`${path}:${line}`, rest)).join("\n"));
+  if (documents.length > 1)
+    throw new Failure(`${path} has ${documents.length} documents. palanca apply takes such a file.`);
+  return documents[0]?.value;
 }
 
-/** The arguments in a YAML or JSON file. */
-export async function readArguments(path: string): Promise<JsonObject> {
+/** The arguments in a YAML or JSON file, which may be one that `export` wrote. */
+export async function readArguments(path: string, alias: string): Promise<JsonObject> {
   const value = await readData(path);
   if (!isObject(value)) throw new Failure(`${path} must hold one object with the action's fields.`);
-  return value;
+  const { type, provider_type, ...fields } = value;
+  if (!isTypeName(type) || !alias.startsWith(`${type}s.`)) return value;
+  if (type === "automation") delete fields.slug;
+  return type === "provider" ? { ...fields, type: provider_type } : fields;
 }

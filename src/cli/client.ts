@@ -25,8 +25,9 @@ export const howToGetToken = () =>
 
 export function serverToken(): string {
   const token = process.env.PALANCA_TOKEN?.trim();
-  if (!token) throw new Failure(`Set PALANCA_TOKEN to a token.\n${howToGetToken()}`);
-  if (/[^!-~]/.test(token)) throw new Failure("PALANCA_TOKEN has a space or an odd character. Copy the token again.");
+  if (!token) throw new Failure(`Set PALANCA_TOKEN to a token.\n${howToGetToken()}`, "unauthenticated");
+  if (/[^!-~]/.test(token))
+    throw new Failure("PALANCA_TOKEN has a space or an odd character. Copy the token again.", "unauthenticated");
   return token;
 }
 
@@ -37,15 +38,19 @@ export function unreachable(error: NodeJS.ErrnoException): Failure {
     : "Start it with `palanca serve`, or set PALANCA_URL to its address.";
   return new Failure(
     `Cannot reach Palanca at ${serverUrl()}: ${NOT_REACHED[code] ?? (messageOf(error) || code)}.\n${next}`,
+    "offline",
   );
 }
 
 function explained(error: ApiError): Error {
   if (error.code !== "offline") return PalancaError.from(error as ErrorBody);
-  if (error.status) return new Failure(`${error.message}\n${error.hint?.replace("the url", "PALANCA_URL")}`);
+  if (error.status) return new Failure(`${error.message}\n${error.hint?.replace("the url", "PALANCA_URL")}`, "offline");
   const cause = error.cause as NodeJS.ErrnoException;
   if (cause.code !== "ECONNRESET" && cause.code !== "EPIPE") return unreachable(cause);
-  return new Failure(`${error.message}\nThe action may have been done all the same: look before you repeat it.`);
+  return new Failure(
+    `${error.message}\nThe action may have been done all the same: look before you repeat it.`,
+    "offline",
+  );
 }
 
 /** Works with the server that the environment names. Throws its refusals as `PalancaError`. */

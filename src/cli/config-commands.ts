@@ -10,6 +10,7 @@ export function addConfigCommands(program: Command): void {
     .summary("Writes your definitions into a folder, as YAML")
     .description("Writes all of your definitions into a folder, as YAML, with secrets by name only.")
     .option("--force", "Replaces the files that you wrote or edited with what the server has.")
+    .option("--allow-plain-text", "Also writes text that looks like a credential, such as a key in a URL.")
     .addHelpText(
       "after",
       help(

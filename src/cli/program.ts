@@ -60,7 +60,7 @@ function addArea(
 
 function fail(error: unknown, json: boolean, aliases: string[], asked?: Asked): void {
   if (!(error instanceof PalancaError || error instanceof Failure || error instanceof StartError)) throw error;
-  if (json && error instanceof PalancaError) console.log(toJson({ error: error.body }, 2));
+  if (json && !(error instanceof StartError)) console.log(toJson({ error: error.body }, 2));
   console.error(printable(error instanceof PalancaError ? describeRefusal(error, aliases, asked) : error.message));
   // A command that failed half-way may hold a socket or a database open.
   process.stdout.write("", () => process.stderr.write("", () => process.exit(1)));

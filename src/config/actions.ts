@@ -3,26 +3,14 @@ import { defineAction } from "../core/action.ts";
 import { jsonObject } from "../core/fields.ts";
 import { secretName, secretValue } from "../secrets/schema.ts";
 import { plan, save } from "./apply.ts";
+import { changeView, viewsOf } from "./changes.ts";
 import { Draft } from "./draft.ts";
 import { exportAll } from "./export.ts";
 import { TYPES } from "./format.ts";
-import { pace } from "./pace.ts";
 import { fileSchemas } from "./schemas.ts";
-import { givenValues } from "./types/secrets.ts";
 import type { ConfigServices } from "./types.ts";
 
 const definitions = z.array(jsonObject).describe(`Each has a type (${TYPES.join(", ")}) beside its fields.`);
-
-const changeView = z.object({
-  type: z.enum(TYPES),
-  name: z.string(),
-  change: z.enum(["create", "update", "none"]),
-  before: jsonObject.optional(),
-  after: jsonObject.optional(),
-  notes: z.array(z.string()),
-  url: z.string().optional().describe("Where a person reviews a changed automation and activates it."),
-});
-export type ChangeView = z.output<typeof changeView>;
 
 export const configActions = [
   defineAction({
@@ -30,15 +18,17 @@ export const configActions = [
     summary: "Gets all of your definitions as palanca export writes them, with secrets by name only.",
     access: "manage",
     readOnly: true,
-    input: z.strictObject({}),
+    input: z.strictObject({
+      allow_plain_text: z.boolean().default(false).describe("Also exports text that looks like a credential."),
+    }),
     output: z.object({
       definitions,
       warnings: z.array(z.string()).describe("Text that looks like a credential, and is exported as it is."),
       schemas: z.record(z.string(), jsonObject).describe("For editors, by type."),
     }),
     example: {},
-    handler: async (_, request, services: ConfigServices) => ({
-      ...(await exportAll(await Draft.open<ConfigServices>(request, services))),
+    handler: async ({ allow_plain_text }, request, services: ConfigServices) => ({
+      ...(await exportAll(await Draft.open<ConfigServices>(request, services), allow_plain_text)),
       schemas: fileSchemas(),
     }),
   }),
@@ -58,17 +48,11 @@ export const configActions = [
     example: { definitions: [{ type: "table", slug: "deals" }], dry_run: true },
     async handler({ definitions, secrets: values, dry_run }, request, services: ConfigServices) {
       const draft = await Draft.open<ConfigServices>(request, services);
-      for (const [name, value] of Object.entries(values)) draft.once(givenValues).set(name, value);
+      for (const [name, value] of Object.entries(values)) draft.givenValues.set(name, value);
       const steps = await plan(definitions, draft);
-      const secrets = await services.vault.secrets(draft.userId);
+      const secrets = await draft.secrets();
       if (!dry_run) await save(steps, draft);
-      const breathe = pace();
-      const changes: ChangeView[] = [];
-      for (const { index, type, name, change, before, after, notes = [], url } of steps) {
-        changes[index] = { type, name, change, url: url?.(), ...secrets.scrub({ before, after, notes }).value };
-        await breathe();
-      }
-      return { dry_run, changes };
+      return { dry_run, changes: await viewsOf(steps, secrets) };
     },
   }),
 ];

@@ -94,7 +94,7 @@ export async function plan(definitions: JsonObject[], draft: ConfigDraft): Promi
     await planner.check(definition, index);
     await breathe();
   }
-  planner.mistakes.refuse(await draft.services.vault.secrets(draft.userId));
+  planner.mistakes.refuse(await draft.secrets());
   await noteActiveUsers(planner.steps, draft);
   return planner.steps;
 }

@@ -20,7 +20,10 @@ export function slugFromName(name: string): string {
   return isWhole ? slug : `${slug.slice(0, LONGEST_STEM) || "automation"}-${hash("sha256", name).slice(0, 6)}`;
 }
 
-export const pinSlug = (tx: Queries, id: string, slug: string) => writeMeta(tx, PIN + id, slug);
+/** A pin says whose files it is from: an automation that is transferred must not take the slug of one of the heir's. */
+export const pinOf = (slug: string, ownerId: string) => `${slug} ${ownerId}`;
+
+export const writePin = (tx: Queries, id: string, pin: string) => writeMeta(tx, PIN + id, pin);
 
 const withPins = (db: Queries, ownerId: string) =>
   db
@@ -28,7 +31,7 @@ const withPins = (db: Queries, ownerId: string) =>
     .leftJoin("meta", (join) => join.on("meta.name", "=", sql`${sql.lit(PIN)} || automations.id`))
     .where("owner_id", "=", ownerId);
 
-export async function pinnedSlugs(db: Queries, ownerId: string): Promise<Set<string | null>> {
+export async function readPins(db: Queries, ownerId: string): Promise<Set<string | null>> {
   return new Set((await withPins(db, ownerId).select("meta.value").execute()).map(({ value }) => value));
 }
 
@@ -39,14 +42,15 @@ export async function automationsBySlug(db: Queries, ownerId: string) {
       join.onRef("subject_id", "=", "automations.id").onRef("versions.version", "=", "automations.version"),
     )
     .selectAll("automations")
-    .select(["meta.value as pinned", "versions.body"])
+    .select(["meta.value as pin", "versions.body"])
     .orderBy("automations.seq")
     .execute();
-  const all = rows.map(({ pinned, body, ...row }) => ({ row, pinned, design: parseJson<Design>(body) }));
+  const all = rows.map(({ pin, body, ...row }) => ({ row, pin, design: parseJson<Design>(body) }));
   const bySlug = new Map<string, (typeof all)[number]>();
   const counts = new Map<string, number>();
-  for (const one of [...all.filter(({ pinned }) => pinned), ...all.filter(({ pinned }) => !pinned)]) {
-    const stem = one.pinned ?? slugFromName(one.design.name);
+  const rank = ({ pin }: (typeof all)[number]) => (pin?.endsWith(ownerId) ? 0 : pin ? 1 : 2);
+  for (const one of all.toSorted((a, b) => rank(a) - rank(b))) {
+    const stem = one.pin?.split(" ")[0] ?? slugFromName(one.design.name);
     let [slug, count] = [stem, counts.get(stem) ?? 1];
     while (bySlug.has(slug)) slug = `${stem.slice(0, LONGEST_STEM + 4)}-${++count}`;
     counts.set(stem, count);

@@ -4,7 +4,10 @@ import type { Work } from "../db/tables.ts";
 import type { DefinitionServices } from "../definitions/editor.ts";
 import type { Reference, Stored } from "../definitions/kind.ts";
 import type { Lookup } from "../definitions/store.ts";
-import type { Credential, Keyring } from "../secrets/secrets.ts";
+import type { Credential, Keyring, Secrets } from "../secrets/secrets.ts";
+
+/** Anything shorter is ordinary text too. */
+const SHORTEST_HIDDEN = 8;
 
 /** What applying one definition comes to. */
 export interface Step {
@@ -33,6 +36,8 @@ export interface ConfigType<Services> {
 export class Draft<Services = unknown> {
   readonly services: Services & DefinitionServices;
   readonly userId: string;
+  /** The values that came with the request, by the names of their secrets. */
+  readonly givenValues = new Map<string, string>();
   /** By kind, then by slug and by id. Null is a slug that was given up. */
   readonly #staged = new Map<string, Map<string, Stored | null>>();
   readonly #savedIds = new Map<string, string>();
@@ -75,6 +80,13 @@ export class Draft<Services = unknown> {
 
   stageSecret(name: string, credential: Credential): void {
     this.keyring.named.set(name, credential);
+  }
+
+  /** Scrubs the stored secrets, and those that came with the request. */
+  async secrets(): Promise<Secrets> {
+    const secrets = await this.services.vault.secrets(this.userId);
+    for (const value of this.givenValues.values()) if (value.length >= SHORTEST_HIDDEN) secrets.hide(value);
+    return secrets;
   }
 
   /** Notes the id that a staged definition got when it was written. */

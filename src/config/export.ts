@@ -1,12 +1,13 @@
 import { type Issue, invalidInput, PalancaError } from "../core/errors.ts";
-import { type JsonObject, mapLeaves, toJson } from "../core/json.ts";
-import { head } from "../core/text.ts";
-import { credentialAt } from "../scans/text.ts";
+import { type JsonObject, toJson } from "../core/json.ts";
 import { nameOf, TYPES } from "./format.ts";
 import { pace } from "./pace.ts";
+import { hidePlainText } from "./plain-text.ts";
 import { CONFIG_TYPES, type ConfigDraft } from "./types.ts";
 
-const SEARCHED_CHARS = 500_000;
+const SUSPECT = "seems to hold a credential in plain text";
+const MOVE_IT =
+  "Nothing was exported. Take the value out, and name it as {secret: NAME}, or with palanca.secret in code.";
 
 function leaks(definition: JsonObject, { keyring }: ConfigDraft): Issue[] {
   const holdsSecret = (value: unknown) => {
@@ -22,26 +23,21 @@ function leaks(definition: JsonObject, { keyring }: ConfigDraft): Issue[] {
     }));
 }
 
-/** Only a guess, so it stops nothing. */
-function warningsFor(definition: JsonObject): string[] {
-  const { type, files, ...fields } = definition;
-  const suspects = Object.entries({ ...fields, ...(files as JsonObject) }).filter(([field, value]) => {
-    const isCode = /^(code|script)$|\.(py|js)$/.test(field);
-    let found = false;
-    mapLeaves(
-      value,
-      (leaf) => (found ||= typeof leaf === "string" && credentialAt(head(leaf, SEARCHED_CHARS), isCode) >= 0),
-    );
-    return found;
-  });
-  return suspects.map(([field]) => `${type} ${nameOf(definition)}: ${field} seems to hold a credential in plain text.`);
+/** An API's own description of an operation is full of made-up samples. */
+const isSample = ({ imported }: JsonObject, path: string) =>
+  imported && /^(parameters|description)\b/.test(path) && !/\.(default|const)\b/.test(path);
+
+function refusal(issues: Issue[], hint: string): PalancaError {
+  const { message, details } = invalidInput(issues);
+  return new PalancaError("conflict", message, hint, details);
 }
 
 /** Every definition that the caller owns, by type and then by name. */
-export async function exportAll(draft: ConfigDraft) {
+export async function exportAll(draft: ConfigDraft, allowPlainText: boolean) {
   const breathe = pace();
   const definitions: JsonObject[] = [];
   const issues: Issue[] = [];
+  const suspects: Issue[] = [];
   const warnings: string[] = [];
   // Secrets come last, because the others give names to their literals.
   for (const type of TYPES.toReversed()) {
@@ -50,16 +46,18 @@ export async function exportAll(draft: ConfigDraft) {
       const definition = { type, ...fields };
       found.set(nameOf(definition), definition);
       issues.push(...leaks(definition, draft));
-      warnings.push(...warningsFor(definition));
+      for (const field of (await hidePlainText(definition, breathe)).paths) {
+        const path = `${type} ${nameOf(definition)}: ${field}`;
+        if (allowPlainText || isSample(definition, field)) warnings.push(`${path} ${SUSPECT}.`);
+        else suspects.push({ path, message: SUSPECT });
+      }
       await breathe();
     }
     for (const name of [...found.keys()].sort().reverse()) definitions.push(found.get(name) as JsonObject);
   }
-  if (!issues.length) return { definitions: definitions.reverse(), warnings };
-  const { message, details } = invalidInput(issues);
-  const hint =
-    "Nothing was exported. Take the value out, and name it as {secret: NAME}, or with palanca.secret in code.";
-  throw new PalancaError("conflict", message, hint, details);
+  if (issues.length) throw refusal(issues, MOVE_IT);
+  if (suspects.length) throw refusal(suspects, `${MOVE_IT} If it is no credential, export with --allow-plain-text.`);
+  return { definitions: definitions.reverse(), warnings };
 }
 
 /** Gives every stored literal the name that it has in files, as exporting its definition does. */

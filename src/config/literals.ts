@@ -7,6 +7,7 @@ import type { Draft } from "./draft.ts";
 
 // A credential that was typed into a definition has no name, and a file holds only names. So it gets one from its
 // place. While no secret has that name, the name stands for the stored value; another server asks for that secret.
+// One that many definitions send to a host, as after an import, is named after the host.
 
 /** A secret needs a host, and one that only checks webhooks is sent nowhere. */
 const NOWHERE = "nowhere.invalid";
@@ -16,6 +17,8 @@ export interface Holder<Body> {
   type: string;
   name: string;
   slots: FindSlots<Body>;
+  /** What `commonLiterals` found among the definitions of its type. */
+  common?: Set<string>;
 }
 
 function nameFor({ type, name }: { type: string; name: string }, slot: SecretSlot): string {
@@ -24,19 +27,40 @@ function nameFor({ type, name }: { type: string; name: string }, slot: SecretSlo
   return `${words}_${hash("sha256", JSON.stringify([type, name, keyOf(slot)])).slice(0, 6)}`.toUpperCase();
 }
 
-const sealedSlots = <Body>(stored: Body, { slots }: Holder<Body>) =>
+const sealedSlots = <Body>(stored: Body, { slots }: Pick<Holder<Body>, "slots">) =>
   filled(stored, slots).filter(({ field }) => isObject(field) && "sealed" in field);
 
-/** The names that have been given to stored literals in this request, each with the hosts that it is sent to. */
-export const literalsOf = (_: unknown) => new Map<string, string[]>();
+/** The same field of any definition that is sent to the same host has this name. */
+const nameByHost = (type: string, slot: SecretSlot) =>
+  nameFor({ type: `${type}s`, name: slot.url ? new URL(slot.url).host : NOWHERE }, slot);
+
+/** The names by host that stand for one value in several of these definitions. */
+export function commonLiterals<Body>(type: string, bodies: Body[], slots: FindSlots<Body>, { keyring }: Draft) {
+  const values = new Map<string, string[]>();
+  for (const slot of bodies.flatMap((body) => sealedSlots(body, { slots }))) {
+    const name = nameByHost(type, slot);
+    const { value } = keyring.literal((slot.field as { sealed: string }).sealed);
+    values.get(name)?.push(value) ?? values.set(name, [value]);
+  }
+  return new Set([...values].flatMap(([name, all]) => (all.length > 1 && new Set(all).size === 1 ? name : [])));
+}
+
+/**
+ * The names that have been given to stored literals in this request, each with the hosts that it is sent to, and all
+ * that stand for one: an earlier export may have chosen the other name.
+ */
+export const literalsOf = (_: unknown) => ({ exported: new Map<string, string[]>(), standing: new Set<string>() });
 
 /** Puts names in place of the masks in `shown`, which is `stored` as its author would type it. */
 export function nameLiterals<Body extends object>(shown: Body, stored: Body, holder: Holder<Body>, draft: Draft): Body {
+  const { exported, standing } = draft.once(literalsOf);
   for (const slot of sealedSlots(stored, holder)) {
-    const secret = nameFor(holder, slot);
+    const [own, byHost] = [nameFor(holder, slot), nameByHost(holder.type, slot)];
+    const secret = holder.common?.has(byHost) ? byHost : own;
+    standing.add(own).add(byHost);
     replaceAt(shown, slot.path, { secret });
     const urls = holder.slots(shown).flatMap(({ path, url }) => (path.join() === slot.path.join() && url) || []);
-    draft.once(literalsOf).set(secret, urls.length ? urls.map((url) => hostAndPort(new URL(url))) : [NOWHERE]);
+    exported.set(secret, urls.length ? urls.map((url) => hostAndPort(new URL(url))) : [NOWHERE]);
   }
   return shown;
 }
@@ -48,11 +72,11 @@ export function keepLiterals<Body extends object>(
   holder: Holder<Body>,
   draft: Draft,
 ) {
-  const kept = new Set(stored ? sealedSlots(stored, holder).map((slot) => nameFor(holder, slot)) : []);
+  const kept = new Map((stored ? sealedSlots(stored, holder) : []).map((slot) => [keyOf(slot), slot]));
   for (const slot of kept.size ? holder.slots(given) : []) {
-    const name = nameFor(holder, slot);
-    const stands = kept.has(name) && !draft.keyring.named.has(name);
-    if (stands && (valueAt(given, slot.path) as JsonObject | undefined)?.secret === name)
-      replaceAt(given, slot.path, MASK);
+    const was = kept.get(keyOf(slot));
+    const names = was ? [nameFor(holder, was), nameByHost(holder.type, was)] : [];
+    const name = (valueAt(given, slot.path) as JsonObject | undefined)?.secret as string;
+    if (names.includes(name) && !draft.keyring.named.has(name)) replaceAt(given, slot.path, MASK);
   }
 }

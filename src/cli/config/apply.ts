@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { structuredPatch } from "diff";
-import type { ChangeView } from "../../config/actions.ts";
+import type { ChangeView } from "../../config/changes.ts";
 import { toJson } from "../../core/json.ts";
 import { Failure } from "../failure.ts";
 import { printable } from "../printable.ts";

@@ -13,6 +13,11 @@ import { checksum, MANIFEST, manifestOf, readManifest } from "./manifest.ts";
 import { readSources, type Source } from "./sources.ts";
 import { counted, submit } from "./submit.ts";
 
+interface Flags {
+  force?: boolean;
+  allowPlainText?: boolean;
+}
+
 const keyOf = (definition: JsonObject) => `${definition.type} ${nameOf(definition)}`;
 const isFile = (path: string) => existsSync(path) && statSync(path).isFile();
 const listed = (lines: string[]) => lines.map((line) => `\n  ${line}`).join("");
@@ -70,6 +75,15 @@ function replaceable(keys: Map<Source, string[]>, onServer: Set<string>): Source
   );
 }
 
+/** Files would end up outside the folder, where apply does not look. */
+function requireNoLinks(folder: string, names: string[]): void {
+  const parents = new Set(names.flatMap((name) => [...name.matchAll(/\//g)].map(({ index }) => name.slice(0, index))));
+  const links = [...parents]
+    .map((parent) => join(folder, parent))
+    .filter((path) => existsSync(path) && lstatSync(path).isSymbolicLink());
+  if (links.length) throw new Failure(`Links are where folders go:${listed(links)}\nNothing was exported. Move them.`);
+}
+
 function write(folder: string, files: Map<string, Buffer>, stale: string[]): void {
   for (const path of stale) {
     rmSync(path, { force: true });
@@ -85,9 +99,11 @@ function write(folder: string, files: Map<string, Buffer>, stale: string[]): voi
   }
 }
 
-export async function exportTo(folder: string, { force }: { force?: boolean }): Promise<void> {
+export async function exportTo(folder: string, { force, allowPlainText }: Flags): Promise<void> {
   if (existsSync(folder) && !statSync(folder).isDirectory()) throw new Failure(`${folder} is a file. Name a folder.`);
-  const answer = await withProgress("Exporting", () => callServer("config.export", {}));
+  const answer = await withProgress("Exporting", () =>
+    callServer("config.export", { allow_plain_text: allowPlainText }),
+  );
   const definitions = answer.definitions as JsonObject[];
   const onServer = new Set(definitions.map(keyOf));
 
@@ -114,6 +130,7 @@ export async function exportTo(folder: string, { force }: { force?: boolean }): 
   );
   if (inTheWay.length)
     throw new Failure(`Files of yours are where definitions go:${listed(inTheWay)}\nNothing was exported. Move them.`);
+  requireNoLinks(folder, [...files.keys(), MANIFEST]);
 
   const stale = [...replaced].filter(
     (path) => !targets.has(path) && !keptFiles.has(path) && !relative(folder, path).startsWith(".."),

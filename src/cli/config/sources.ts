@@ -1,6 +1,6 @@
 import { isUtf8 } from "node:buffer";
-import { existsSync, readdirSync, statSync } from "node:fs";
-import { basename, dirname, join, resolve } from "node:path";
+import { existsSync, readdirSync, realpathSync, statSync } from "node:fs";
+import { basename, dirname, join, resolve, sep } from "node:path";
 import { isObject, type JsonObject } from "../../core/json.ts";
 import { didYouMean } from "../../core/suggest.ts";
 import { isLitter } from "../../skills/litter.ts";
@@ -29,6 +29,16 @@ export interface Source {
   /** The slugs that a file seems to have, when it does not parse. */
   unreadSlugs?: string[];
 }
+
+/** What holds for all the files of one reading. */
+interface Reading {
+  /** The folders that were named, and those of the files that were. Nothing outside them is sent to the server. */
+  roots: string[];
+  /** The folders of the skills that a file describes. */
+  described: Set<string>;
+}
+
+const realFolder = (path: string) => join(realpathSync(path), sep);
 
 /** The files under a folder that may hold definitions, and the folders of skills. Hidden ones are not looked at. */
 function walk(folder: string, seen: { files: string[]; skills: string[] }): void {
@@ -65,7 +75,7 @@ function attempt(source: Source, line: number, read: () => void): void {
   }
 }
 
-function addValue(source: Source, { value, lineOf }: Located, described: Set<string>): void {
+function addValue(source: Source, { value, lineOf }: Located, { roots, described }: Reading): void {
   const where = (path: string, inner?: number) => `${source.path}:${lineOf(path, inner)}`;
   attempt(source, lineOf("folder"), () => {
     if (!isObject(value)) throw new Failure("a definition must have fields, such as type and slug");
@@ -75,30 +85,28 @@ function addValue(source: Source, { value, lineOf }: Located, described: Set<str
     const folder = join(dirname(source.path), String(named ?? fields.slug));
     const exists = statSync(folder, { throwIfNoEntry: false })?.isDirectory();
     if (!exists && (named || !fields.files)) throw new Failure(`the skill's folder ${folder} does not exist`);
+    if (exists && !roots.some((root) => realFolder(folder).startsWith(root)))
+      throw new Failure(
+        `the skill's folder ${folder} is outside what you named. Name it too, or a folder that holds both`,
+      );
     described.add(resolve(folder));
     source.found.push({ definition: exists ? withFolder(fields, folder, source) : fields, where });
   });
 }
 
 /** In a folder, a file that is for some other program has no definitions and no problems. */
-function readFile(path: string, isNamed: boolean, described: Set<string>): Source {
+function readFile(path: string, isNamed: boolean, reading: Reading): Source {
   const source: Source = { path, files: [path], found: [], problems: [] };
   attempt(source, 1, () => {
     if (!isNamed && !(EXTENSIONS.test(path) && mayBeMeant(readBytes(path).toString().replaceAll("\0", "")))) return;
     const text = readText(path);
-    const { values, problems } = fromYaml(text);
-    if (
-      !isNamed &&
-      !isMeant(
-        values.map(({ value }) => value),
-        !problems.length,
-        text,
-      )
-    )
-      return;
+    const { documents, problems } = fromYaml(text);
+    const values = documents.flatMap(({ items }) => items);
+    const plain = values.map(({ value }) => value);
+    if (!isNamed && !isMeant(plain, !problems.length, text)) return;
     source.problems = problems;
     if (problems.length) source.unreadSlugs = text.match(/(?<=\bslug"?: ?["']?)[\w-]+/g) ?? [];
-    for (const value of values) addValue(source, value, described);
+    for (const value of values) addValue(source, value, reading);
   });
   return source;
 }
@@ -129,7 +137,10 @@ export function readSources(paths: string[]): { sources: Source[]; skipped: stri
     else named.add(join(path));
   }
   const described = new Set<string>();
-  const read = [...new Set([...named, ...seen.files])].map((path) => readFile(path, named.has(path), described));
+  const roots = paths.map((path) => realFolder(path !== "-" && statSync(path).isDirectory() ? path : dirname(path)));
+  const read = [...new Set([...named, ...seen.files])].map((path) =>
+    readFile(path, named.has(path), { roots, described }),
+  );
   const skills = [...new Set(seen.skills)].filter((folder) => !described.has(resolve(folder))).map(readSkill);
   const isUsed = ({ found, problems }: Source) => found.length + problems.length > 0;
   return {

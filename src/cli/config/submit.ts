@@ -1,21 +1,26 @@
-import type { ChangeView } from "../../config/actions.ts";
+import type { ChangeView } from "../../config/changes.ts";
 import { secretVariable } from "../../config/format.ts";
 import type { Mistake } from "../../config/mistakes.ts";
 import { PalancaError } from "../../core/errors.ts";
 import { callServer } from "../client.ts";
-import { Failure } from "../failure.ts";
+import { Failure, worded } from "../failure.ts";
 import type { Found, Source } from "./sources.ts";
 
 export const counted = (count: number, noun: string) => `${count} ${noun}${count === 1 ? "" : "s"}`;
 
-const worded = (where: string, message: string, hint?: string) => `${where}: ${message}${hint ? `\n    ${hint}` : ""}`;
+/** A mistake, and the `file:line` that it is at. */
+interface Placed {
+  at: string;
+  message: string;
+  hint?: string;
+}
 
-function placed({ path, message, hint, line }: Mistake, found: Found[]): string {
+function placed({ path, message, hint, line }: Mistake, found: Found[]): Placed {
   const [, index, field = ""] = /^definitions\.(\d+)\.?(.*)$/s.exec(path) ?? [];
   const where = found[Number(index)]?.where(field, line);
-  if (!where) return worded(path, message, hint);
+  if (!where) return { at: path, message, hint };
   const text = message.replace(/(?<=defined at )definitions\.(\d+)$/, (_, other) => found[other]?.where("slug") ?? "");
-  return worded(where, field ? `${field}: ${text}` : text, hint);
+  return { at: where, message: field ? `${field}: ${text}` : text, hint };
 }
 
 /** The values of the secrets that the files declare. CI sets a variable that it has no value for to nothing. */
@@ -27,8 +32,8 @@ function secretsFor(found: Found[]) {
 /** Has the server apply the definitions. Fails with every mistake, ours and the server's, by file and line. */
 export async function submit(sources: Source[], options: { dryRun?: boolean; withSecrets?: boolean }) {
   const found = sources.flatMap((source) => source.found);
-  const mistakes = sources.flatMap(({ path, problems }) =>
-    problems.map(({ line, message, hint }) => worded(`${path}:${line}`, message, hint)),
+  const mistakes: Placed[] = sources.flatMap(({ path, problems }) =>
+    problems.map(({ line, message, hint }) => ({ at: `${path}:${line}`, message, hint })),
   );
   let more = false;
   try {
@@ -48,5 +53,6 @@ export async function submit(sources: Source[], options: { dryRun?: boolean; wit
     more = Boolean(stopped);
   }
   const total = `${more ? "The first " : ""}${counted(mistakes.length, "mistake")}. Nothing was changed.`;
-  throw new Failure(`${mistakes.join("\n")}\n\n${total}`);
+  const lines = mistakes.map((one) => worded(one.at, one));
+  throw new Failure(`${lines.join("\n")}\n\n${total}`, "invalid_input", { mistakes, more });
 }

@@ -5,7 +5,7 @@ import { oddJson } from "../../../test/config-strings.ts";
 import { parseJson, toJson } from "../../core/json.ts";
 import { fromYaml, toYaml } from "./yaml.ts";
 
-const read = (text) => fromYaml(text).values.map(({ value }) => value);
+const read = (text) => fromYaml(text).documents.flatMap(({ items }) => items.map(({ value }) => value));
 
 test("any value is read back as it was written, also after an editor has trimmed lines and changed their ends", () => {
   fc.assert(
@@ -39,6 +39,10 @@ test("lists, documents and merge keys give one value for each definition", () =>
   ]);
 });
 
+test("a provider with two types is told the name of the second", () => {
+  expect(fromYaml("type: provider\nslug: a\ntype: openai").problems[0].hint).toContain("provider_type");
+});
+
 test("lines may end in any way, and what a paste brings along is named", () => {
   expect(read("a: |\r  b\r\nc: 1\r")).toEqual([{ a: "b\n", c: 1 }]);
   const hints = ["```yaml\na: 1\n```", '// Ours\n{"a": 1}', "a:\xa01\nb: 2"].map(
@@ -59,5 +63,8 @@ test.each([
   ["a: &a [*a]", 1, /own anchor/],
   [`a0: &a0 [1]\n${LAUGHS}`, 1, /alias count/],
 ])("%j is a mistake on its line", (text, line, message) => {
-  expect(fromYaml(text)).toMatchObject({ values: [], problems: [{ line, message: expect.stringMatching(message) }] });
+  expect(fromYaml(text)).toMatchObject({
+    documents: [],
+    problems: [{ line, message: expect.stringMatching(message) }],
+  });
 });

@@ -100,6 +100,8 @@ const PASTED: [RegExp, string][] = [
 
 function hintFor({ code, pos }: YAMLError, text: string): string | undefined {
   const [line = ""] = text.slice(text.lastIndexOf("\n", pos[0]) + 1).split("\n", 1);
+  if (code === "DUPLICATE_KEY" && /\btype"?: "?(provider|openai|anthropic|google)/.test(line))
+    return "Beside type: provider, a provider's own type is provider_type.";
   return PASTED.find(([pattern]) => pattern.test(line))?.[1] ?? HINTS[code];
 }
 
@@ -130,11 +132,17 @@ function valueOfDocument(document: Document): unknown {
   return value;
 }
 
-/** Reads YAML, and so JSON too. Each document is a value, and so is each item of a document that is a list. */
-export function fromYaml(given: string): { values: Located[]; problems: Problem[] } {
+/** A document, and the definitions in it: itself, or each item if it is a list. */
+interface Parsed {
+  value: unknown;
+  items: Located[];
+}
+
+/** Reads YAML, and so JSON too. Empty documents are left out. */
+export function fromYaml(given: string): { documents: Parsed[]; problems: Problem[] } {
   const text = given.replace(/\r\n?/g, "\n");
   const lines = new LineCounter();
-  const values: Located[] = [];
+  const documents: Parsed[] = [];
   const problems: Problem[] = [];
   const complain: Complain = (offset, message, hint) =>
     problems.push({ line: lines.linePos(offset ?? 0).line, message, hint });
@@ -148,11 +156,14 @@ export function fromYaml(given: string): { values: Located[]; problems: Problem[
     if (problems.length > known || !contents) continue;
     try {
       const nodes = isSeq(contents) ? contents.items : [contents];
-      for (const [index, value] of [valueOfDocument(document)].flat().entries())
-        if (value !== null) values.push({ value, lineOf: locate(document, nodes[index], lines) });
+      const value = valueOfDocument(document);
+      const items = [value]
+        .flat()
+        .map((item, index) => ({ value: item, lineOf: locate(document, nodes[index], lines) }));
+      if (value !== null) documents.push({ value, items: items.filter((item) => item.value !== null) });
     } catch (error) {
       complain(contents.range[0], `not valid YAML: ${messageOf(error)}`);
     }
   }
-  return { values, problems };
+  return { documents, problems };
 }

@@ -9,7 +9,7 @@ import { validate } from "../../core/validate.ts";
 import type { Queries } from "../../db/tables.ts";
 import { changedMeanwhile } from "../../definitions/store.ts";
 import { sealedIn } from "../../secrets/slots.ts";
-import { automationsBySlug, pinnedSlugs, pinSlug, slugFromName } from "../automation-slugs.ts";
+import { automationsBySlug, pinOf, readPins, slugFromName, writePin } from "../automation-slugs.ts";
 import type { ConfigType, Draft } from "../draft.ts";
 import { keepLiterals, nameLiterals } from "../literals.ts";
 import { type Forms, stepBetween } from "../step.ts";
@@ -42,10 +42,10 @@ async function forms(slug: string, stored: Design, draft: Draft): Promise<Forms>
 const pinsWhenWriting = (_: unknown) => new WeakMap<Queries, Set<string | null>>();
 
 /** Another apply of the same files may have created it since this one looked. */
-async function refuseTwin(tx: Queries, slug: string, draft: Draft): Promise<void> {
+async function refuseTwin(tx: Queries, pin: string, draft: Draft): Promise<void> {
   const seen = draft.once(pinsWhenWriting);
-  if (!seen.has(tx)) seen.set(tx, await pinnedSlugs(tx, draft.userId));
-  if (seen.get(tx)?.has(slug)) throw changedMeanwhile("automation");
+  if (!seen.has(tx)) seen.set(tx, await readPins(tx, draft.userId));
+  if (seen.get(tx)?.has(pin)) throw changedMeanwhile("automation");
 }
 
 /** A file has the newest design. Whether it is on, and in which version, is a person's to say. */
@@ -59,13 +59,14 @@ export const automationType: ConfigType<Services> = {
     const { bySlug, slugsByName } = await draft.once(ownAutomations);
     const name = toText(given.name);
     const slug = validate(identity, { slug: typed }).slug ?? slugsByName.get(name) ?? slugFromName(name);
-    const { row, pinned, design: previous } = bySlug.get(slug) ?? {};
+    const { row, pin: pinned, design: previous } = bySlug.get(slug) ?? {};
+    const pin = pinOf(slug, draft.userId);
     const before = previous && (await forms(slug, previous, draft));
     if (trigger.safeParse(given.trigger).success) keepLiterals(given as Design, previous, holderOf(slug), draft);
     const checked = await checkDesign(given, draft.userId, services, { previous });
     const step = stepBetween(slug, before, await forms(slug, checked, draft));
     if (step.change === "none")
-      return row && pinned !== slug ? { ...step, write: (tx) => pinSlug(tx, row.id, slug) } : step;
+      return row && pinned !== pin ? { ...step, write: (tx) => writePin(tx, row.id, pin) } : step;
     const state = row?.active_version
       ? `Version ${row.active_version} keeps running until a person activates the new one.`
       : "It is off until a person activates it.";
@@ -76,10 +77,10 @@ export const automationType: ConfigType<Services> = {
       url: () => id && automationUrl(services.settings, id),
       async write(tx) {
         const saved = draft.withSavedIds(checked, referencesOf(checked));
-        if (!row) await refuseTwin(tx, slug, draft);
+        if (!row) await refuseTwin(tx, pin, draft);
         const { automations } = services;
         ({ id } = await (row ? automations.update(tx, row, saved, request) : automations.create(tx, saved, request)));
-        await pinSlug(tx, id, slug);
+        await writePin(tx, id, pin);
       },
     };
   },

@@ -1,8 +1,13 @@
-import { type Provider, providerKind } from "../../agents/providers.ts";
+import { PROVIDER_TYPES, type Provider, providerKind } from "../../agents/providers.ts";
 import { type Issue, invalidInput, PalancaError } from "../../core/errors.ts";
 import type { JsonObject } from "../../core/json.ts";
 import type { Draft } from "../draft.ts";
 import { StoredType } from "./stored.ts";
+
+const OWN_TYPE = {
+  path: "provider_type",
+  hint: `In a file, a provider's own type is provider_type: ${Object.keys(PROVIDER_TYPES).join(", ")}.`,
+};
 
 /** A file's `type` says that it is a provider, so the provider's own type goes by another name there. */
 class ProviderType extends StoredType<Provider, unknown> {
@@ -14,7 +19,7 @@ class ProviderType extends StoredType<Provider, unknown> {
     return super.plan({ ...rest, type }, draft).catch((error) => {
       if (!(error instanceof PalancaError && error.details?.issues)) throw error;
       const issues = error.details.issues as Issue[];
-      throw invalidInput(issues.map((issue) => (issue.path === "type" ? { ...issue, path: "provider_type" } : issue)));
+      throw invalidInput(issues.map((issue) => (issue.path === "type" ? { ...issue, ...OWN_TYPE } : issue)));
     });
   }
 }

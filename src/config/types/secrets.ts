@@ -9,14 +9,11 @@ import { literalsOf } from "../literals.ts";
 
 export const secretFile = secretInput.omit({ value: true });
 
-/** The values that came with the request, by the names of their secrets. */
-export const givenValues = (_: unknown) => new Map<string, string>();
-
 /** A file has a secret's name and hosts. Its value is on the server already, or comes beside the files. */
 export const secretType: ConfigType<unknown> = {
   async *export(draft) {
     const named = [...draft.keyring.named].map(([name, { hosts }]) => [name, hosts] as const);
-    for (const [name, hosts] of new Map([...draft.once(literalsOf), ...named])) yield { name, hosts };
+    for (const [name, hosts] of new Map([...draft.once(literalsOf).exported, ...named])) yield { name, hosts };
   },
   async plan(given, draft) {
     if ("value" in given) {
@@ -25,10 +22,10 @@ export const secretType: ConfigType<unknown> = {
     }
     const { name, hosts } = validate(secretFile, given);
     const known = draft.keyring.named.get(name);
-    const value = draft.once(givenValues).get(name);
+    const value = draft.givenValues.get(name);
     const sameHosts = isDeepStrictEqual(known?.hosts.toSorted(), hosts.toSorted());
     if (value === undefined) {
-      if (!known && !draft.once(literalsOf).has(name)) {
+      if (!known && !draft.once(literalsOf).standing.has(name)) {
         // What names it is not wrong for that.
         draft.stageSecret(name, { value: "", hosts });
         const hint = `Give its value in the variable ${secretVariable(name)}, or set it first with palanca secrets set.`;

@@ -5,7 +5,7 @@ import { Editor } from "../../definitions/editor.ts";
 import { type Body, type Kind, type Stored, unsaved } from "../../definitions/kind.ts";
 import { sealedIn } from "../../secrets/slots.ts";
 import type { ConfigType, Draft, Step } from "../draft.ts";
-import { keepLiterals, nameLiterals } from "../literals.ts";
+import { commonLiterals, keepLiterals, nameLiterals } from "../literals.ts";
 import { type Forms, stepBetween } from "../step.ts";
 
 /** Export and apply for a kind of definition. A kind whose files differ from its fields overrides a part. */
@@ -37,12 +37,20 @@ export class StoredType<B extends Body, Services> implements ConfigType<Services
     return { type: this.kind.name, name: slug, slots: this.kind.secrets ?? (() => []) };
   }
 
+  readonly #common = async (draft: Draft<Services>) => {
+    const { name, secrets } = this.kind;
+    if (!secrets) return undefined;
+    const all = await draft.services.definitions.all(this.kind, draft.userId);
+    const saved = all.filter(({ ownerId, version }) => ownerId === draft.userId && version).map(({ body }) => body);
+    return commonLiterals(name, saved, secrets, draft);
+  };
+
   protected editor(draft: Draft<Services>) {
     return new Editor(this.kind, draft.request, draft.services);
   }
 
   protected async forms(body: B, draft: Draft<Services>): Promise<Forms> {
-    const holder = this.#holder(body);
+    const holder = { ...this.#holder(body), common: await draft.once(this.#common) };
     const shown = nameLiterals(await this.editor(draft).show(body, draft.userId), body, holder, draft);
     return {
       file: { slug: body.slug, ...this.toFile({ ...shown, shared: shown.shared || undefined }) },
