@@ -304,6 +304,25 @@ test("an automation that is transferred does not take the place of the heir's ow
   ]);
 });
 
+test("a signing key that is not written as its scheme says is a mistake", async () => {
+  const { ci } = await newcomer(server);
+  const hmac = { preset: "github", secret: { secret: "KEY" }, secret_encoding: "hex" };
+  const definitions = [
+    { type: "secret", name: "KEY", hosts: ["127.0.0.1"] },
+    tool("pay", { auth: { type: "hmac", ...hmac } }),
+    automation([{ tool: "date_time" }], { trigger: { type: "webhook", hmac } }),
+  ];
+  const { details } = await ci.refused("invalid_input", "config.apply", {
+    definitions,
+    secrets: { KEY: "just words" },
+  });
+  expect(details.issues.map(({ path }) => path)).toEqual([
+    "definitions.1.auth.secret",
+    "definitions.2.trigger.hmac.secret",
+  ]);
+  await apply(ci, definitions, { secrets: { KEY: "00ff00ff" } });
+});
+
 test("a table gains columns, and keeps those that it has", async () => {
   const { ci } = await newcomer(server);
   const table = (...names) => [

@@ -5,6 +5,7 @@ import type { JsonObject } from "../../core/json.ts";
 import { didYouMean } from "../../core/suggest.ts";
 import { validate } from "../../core/validate.ts";
 import { type Stored, unsaved } from "../../definitions/kind.ts";
+import type { HttpTool } from "../../tools/http/schema.ts";
 import { type ToolBody, toolFields } from "../../tools/kind.ts";
 import { type ToolServices, toolKind } from "../../tools/kinds.ts";
 import { Mirror, toolAfter, type UpstreamServices } from "../../tools/mcp/mirror.ts";
@@ -12,6 +13,7 @@ import type { McpTool } from "../../tools/mcp/tool.ts";
 import { type Upstream, upstreamKind } from "../../tools/mcp/upstream.ts";
 import type { PythonTool } from "../../tools/python/schema.ts";
 import type { Draft, Step } from "../draft.ts";
+import { requireReadableKey } from "../signing-keys.ts";
 import { withoutDerived } from "./code.ts";
 import { StoredType } from "./stored.ts";
 
@@ -51,6 +53,8 @@ class ToolType extends StoredType<ToolBody, Services> {
     const existing = await this.own(body.slug, draft);
     if (existing?.body.kind === "mcp")
       throw invalidField("slug", "belongs to a tool of an upstream", "Choose another slug.");
+    const { auth } = body as HttpTool;
+    if (auth?.type === "hmac") requireReadableKey(auth, "auth", draft);
     // The packages that were chosen before stay, as they do in an update.
     if (body.kind === "python") (body as PythonTool).lock ??= (existing?.body as PythonTool | undefined)?.lock;
     return this.planBody(body, existing, draft);
