@@ -155,7 +155,7 @@ describe.each(RELEASES)("what release %s stored", (release) => {
     before.meta = before.meta.filter(({ name }) => name !== "schema");
     expect(Object.values(before).flat().length).toBeGreaterThan(100);
     for (const [table, rows] of Object.entries(before))
-      for (const row of rows) expect(after[table], table).toContainEqual(expect.objectContaining(row));
+      for (const row of rows) expect(after[table] ?? [], table).toContainEqual(expect.objectContaining(row));
   }
 
   async function goesOnWhole(server) {
