@@ -241,7 +241,7 @@ test("nothing outside the folder that is named is read or written", async () => 
 test("--file reads a definition as apply does", async () => {
   const { cli, ci } = await newcomer(server);
   const folder = folderWith({
-    "tool.yaml": toolYaml("a", "query: [{ name: zip, value: 01234 }]\n").replaceAll("\n", "\r"),
+    "tool.yaml": toolYaml("a", "title:\nquery: [{ name: zip, value: 01234 }]\n").replaceAll("\n", "\r"),
     "provider.yaml": "type: provider\nslug: p\nprovider_type: openai_compatible\nbase_url: https://example.com\n",
   });
   for (const type of ["tool", "provider"]) await cli([`${type}s`, "create", "--file", join(folder, `${type}.yaml`)]);

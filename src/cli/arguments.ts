@@ -1,5 +1,5 @@
 import { readFileSync } from "node:fs";
-import { isTypeName } from "../config/format.ts";
+import { isTypeName, TYPES } from "../config/format.ts";
 import { messageOf } from "../core/errors.ts";
 import { isObject, type JsonObject, tryParseJson } from "../core/json.ts";
 import type { FieldSpec } from "./commands.ts";
@@ -79,8 +79,11 @@ async function readData(path: string): Promise<unknown> {
 export async function readArguments(path: string, alias: string): Promise<JsonObject> {
   const value = await readData(path);
   if (!isObject(value)) throw new Failure(`${path} must hold one object with the action's fields.`);
-  const { type, provider_type, ...fields } = value;
-  if (!isTypeName(type) || !alias.startsWith(`${type}s.`)) return value;
+  // A field that is left empty is null, which in a new definition means the same as one that is left out.
+  const isNew = TYPES.some((type) => alias === `${type}s.create` || alias === `${type}s.propose`);
+  const given = Object.fromEntries(Object.entries(value).filter(([, field]) => !isNew || field !== null));
+  const { type, provider_type, ...fields } = given;
+  if (!isTypeName(type) || !alias.startsWith(`${type}s.`)) return given;
   if (type === "automation") delete fields.slug;
   return type === "provider" ? { ...fields, type: provider_type } : fields;
 }
