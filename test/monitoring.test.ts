@@ -3,8 +3,16 @@ import { beforeAll, describe, expect, test } from "vitest";
 import { activeAutomation, agentOn, httpTool, runSteps } from "./support/define.ts";
 import { mockApi, until } from "./support/loopback.ts";
 import { callsThenAnswers } from "./support/model.ts";
+import { startPostgres } from "./support/postgres.ts";
 import { py, skillOf } from "./support/python.ts";
-import { freshInstallation, runCommand, startProcess, startServer } from "./support/server.ts";
+import {
+  freshInstallation,
+  MASTER_KEY,
+  runCommand,
+  scratchFolder,
+  startProcess,
+  startServer,
+} from "./support/server.ts";
 
 const TOKEN = "a-token-for-the-scraper";
 const PRIVATE = "private-words";
@@ -265,3 +273,19 @@ describe.runIf(process.env.TEST_BACKEND !== "postgres").concurrent("settings", (
     expect(await runCommand(["serve"], env)).toMatchObject({ code: 1, stderr: expect.stringContaining(message) });
   });
 });
+
+test.skipIf(process.env.TEST_BACKEND !== "postgres")(
+  "a database that is down is reported",
+  async ({ onTestFinished }) => {
+    const postgres = await startPostgres();
+    onTestFinished(postgres.stop);
+    const env = { PALANCA_DATABASE_URL: postgres.url, PALANCA_MASTER_KEY: MASTER_KEY, PALANCA_METRICS_TOKEN: TOKEN };
+    const running = await startProcess("serve", { ...env, PALANCA_DATA: scratchFolder() });
+    const up = async () => /^palanca_database_up (.*)/m.exec((await metricsOf(running.url)).text)[1];
+    expect(await up()).toBe("1");
+    postgres.crash();
+    const whileDown = await up().finally(postgres.start);
+    expect(whileDown).toBe("0");
+    await until("the database to be up again", async () => (await up()) === "1");
+  },
+);

@@ -25,7 +25,8 @@ function connectionFor(url: string) {
   const schema = "palanca_queue";
   return {
     connectionString: /[?&]options=/.test(url) ? url : `${url}${url.includes("?") ? "&" : "?"}options=`,
-    onConnect: (client: ClientBase) => client.query(`set search_path = ${schema}`),
+    // BullMQ checks its schema on a client that has no listener, where losing Postgres would end the process.
+    onConnect: (client: ClientBase) => client.on("error", () => {}).query(`set search_path = ${schema}`),
     schema,
     migrate: true,
     max: 3,
@@ -77,6 +78,8 @@ export class QueueDispatcher implements Dispatcher {
         createPostgresBackend,
       );
       this.#workers.push(worker.on("error", this.#warn));
+      // A worker whose first connection fails never tries another, so that must fail the start.
+      await worker.waitUntilReady();
     }
     this.#sweeper.ringBy(Date.now());
   }
