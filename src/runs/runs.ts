@@ -1,6 +1,7 @@
 import { type ActionRequest, requireReadable, requireRepeatable } from "../core/action.ts";
 import { notFound, PalancaError } from "../core/errors.ts";
 import { observeEnd } from "../core/observe.ts";
+import { isDerived } from "../core/ids.ts";
 import type { Settings } from "../core/settings.ts";
 import { Waiters } from "../core/waiters.ts";
 import type { Database } from "../db/database.ts";
@@ -39,24 +40,29 @@ export class Runs {
   /** Stores a run and has it advanced. Answers false, and does nothing, when one with that id exists already. */
   async create(run: RunRow): Promise<boolean> {
     const { db } = this.parts;
+    const stored = db.record(async (tx) => {
+      // Whoever triggered it saw the automation on, but it may have been switched off since.
+      const isTriggered = run.trigger_type === "manual" || run.trigger_type === "webhook";
+      if (isTriggered && !(await ACTIVE_AUTOMATION[db.backend.dialect](tx, run)).rows.length) {
+        throw new PalancaError(
+          "not_active",
+          "This automation has just been switched off.",
+          "It is not available until a person activates it.",
+        );
+      }
+      await insertRun(tx, run);
+    });
+    // Where transactions keep their order, the run's first one can share this commit. It finds no row if this one
+    // fails, and then nothing is sent. A derived id may be another run's, and a session's run looks for its own row.
+    const isEarly = db.backend.dialect === "sqlite" && !isDerived(run.id) && !run.session_id;
+    if (isEarly) this.dispatch(run);
     try {
-      await db.record(async (tx) => {
-        // Whoever triggered it saw the automation on, but it may have been switched off since.
-        const isTriggered = run.trigger_type === "manual" || run.trigger_type === "webhook";
-        if (isTriggered && !(await ACTIVE_AUTOMATION[db.backend.dialect](tx, run)).rows.length) {
-          throw new PalancaError(
-            "not_active",
-            "This automation has just been switched off.",
-            "It is not available until a person activates it.",
-          );
-        }
-        await insertRun(tx, run);
-      });
+      await stored;
     } catch (error) {
       if (db.backend.isUniqueViolation(error)) return false;
       throw error;
     }
-    this.dispatch(run);
+    if (!isEarly) this.dispatch(run);
     return true;
   }
 
@@ -67,15 +73,13 @@ export class Runs {
 
   /** Creates a run, and answers once it ends, waits for a person, or `ms` have passed. */
   async start(run: RunRow, ms: number, request: ActionRequest): Promise<RunView> {
-    if (!(await this.create(run))) {
-      requireRepeatable(request, (await this.#read(run.id)).run);
-      return this.wait(run.id, ms);
-    }
-    return this.#present(
-      ms
-        ? ((await this.#waiters.wait(run.id, ms, async () => undefined)) ?? (await this.#read(run.id)))
-        : { run, ended: new Map() },
-    );
+    const news = await this.#waiters.wait(run.id, ms, async () => {
+      if (await this.create(run)) return ms ? undefined : { run, ended: new Map() };
+      const first = await this.#read(run.id);
+      requireRepeatable(request, first.run);
+      return first.run.finished_at || !ms ? first : undefined;
+    });
+    return this.#present(news ?? (await this.#read(run.id)));
   }
 
   /** The run, after waiting up to `ms` for it to end or to start waiting for a person. */
