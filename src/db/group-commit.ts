@@ -12,8 +12,12 @@ export interface Writer {
   inTransaction(): boolean;
 }
 
-/** Handing a commit to another thread and back takes about a tenth of this. */
+/** A group is gathered for as long as each turn of the event loop adds to it, up to this many. */
+const MOST_TURNS = 6;
+/** A commit that takes less is done sooner here than on another thread. */
 const QUICK_MS = 1;
+/** After a slow commit, the next ones stay off this thread for so many times as long. */
+const ASIDE_FACTOR = 20;
 
 /**
  * Transactions that are ready at the same time share one commit, and so one sync to disk. One that fails takes no other
@@ -22,8 +26,8 @@ const QUICK_MS = 1;
 export class GroupCommit {
   #waiting: Waiting[] = [];
   #flushing: Promise<void> | undefined;
-  /** The last commit was quick, and of one transaction. */
-  #calm = false;
+  #lastMs = 0;
+  #asideUntil = 0;
 
   constructor(private readonly writer: Writer) {}
 
@@ -40,25 +44,26 @@ export class GroupCommit {
 
   async #flush(): Promise<void> {
     while (this.#waiting.length) {
-      await new Promise(setImmediate);
-      await this.#commit(this.#waiting.splice(0));
+      for (let turn = 0, seen = 1; turn < MOST_TURNS; turn++) {
+        await new Promise(setImmediate);
+        if (this.#waiting.length === seen) break;
+        seen = this.#waiting.length;
+      }
+      await this.#write(this.#waiting.splice(0));
     }
     this.#flushing = undefined;
   }
 
-  async #commit(group: Waiting[]): Promise<void> {
+  async #write(group: Waiting[]): Promise<void> {
     const { writer } = this;
     const answers: (() => void)[] = [];
     try {
       writer.run("begin immediate");
-      // A savepoint copies each page that is changed under it, and light transactions change the same few.
+      // A savepoint copies each page that is changed under it, so light transactions go without one each.
       const light = group.filter((one) => one.light);
       if (light.length) await this.#apply(light, answers);
       for (const one of group) if (!one.light) await this.#apply([one], answers);
-      const began = performance.now();
-      if (this.#calm && group.length === 1 && light.length === 1) writer.run("commit");
-      else await writer.runAside("commit");
-      this.#calm = group.length === 1 && performance.now() - began < QUICK_MS;
+      await this.#commit(light.length === group.length);
       for (const answer of answers) answer();
     } catch (error) {
       for (const { reject } of group) reject(error);
@@ -66,10 +71,12 @@ export class GroupCommit {
     }
   }
 
-  /** Runs transactions under one savepoint. If one of several fails, each is run again under its own. */
+  /** Runs transactions as one. If one of several fails, each is run again by itself. */
   async #apply(members: Waiting[], answers: (() => void)[]): Promise<void> {
     const { writer } = this;
-    writer.run("savepoint members");
+    // The first need no savepoint, since there is nothing before them to keep.
+    const marked = answers.length > 0;
+    if (marked) writer.run("savepoint members");
     try {
       const values: unknown[] = [];
       for (const { work } of members) values.push(await work());
@@ -79,10 +86,21 @@ export class GroupCommit {
     } catch (error) {
       // A full disk or an I/O error ends the whole transaction, and with it the group.
       if (!writer.inTransaction()) throw error;
-      writer.run("rollback to members");
+      for (const sql of marked ? ["rollback to members"] : ["rollback", "begin immediate"]) writer.run(sql);
       if (members.length === 1) answers.push(() => members[0]?.reject(error));
       else for (const one of members) await this.#apply([one], answers);
     }
-    writer.run("release members");
+    if (marked) writer.run("release members");
+  }
+
+  /** Large writes and a slow disk do not hold up this thread. */
+  async #commit(isLight: boolean): Promise<void> {
+    const began = performance.now();
+    if (!isLight || began < this.#asideUntil) return this.writer.runAside("commit");
+    this.writer.run("commit");
+    const ms = performance.now() - began;
+    // One alone may have been a checkpoint.
+    if (Math.min(ms, this.#lastMs) > QUICK_MS) this.#asideUntil = began + ms * ASIDE_FACTOR;
+    this.#lastMs = ms;
   }
 }

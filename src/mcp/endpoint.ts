@@ -3,6 +3,7 @@ import {
   type AuthInfo,
   createMcpHandler,
   isLegacyRequest,
+  type JSONRPCMessage,
   McpServer,
   ProtocolError,
   ProtocolErrorCode,
@@ -63,10 +64,11 @@ function serverFor(surface: Surface, asker: Asker, body: unknown, parts: Endpoin
   return server;
 }
 
-async function send(response: Response, reply: FastifyReply) {
-  reply.code(response.status).headers(Object.fromEntries(response.headers));
-  const streams = response.body && response.headers.get("content-type")?.includes("event-stream");
-  return reply.send(streams ? Readable.fromWeb(response.body) : unshield(await response.text()));
+async function send(answer: Response | JSONRPCMessage, reply: FastifyReply) {
+  if (!(answer instanceof Response)) return reply.type("application/json").send(unshield(JSON.stringify(answer)));
+  reply.code(answer.status).headers(Object.fromEntries(answer.headers));
+  const streams = answer.body && answer.headers.get("content-type")?.includes("event-stream");
+  return reply.send(streams ? Readable.fromWeb(answer.body) : unshield(await answer.text()));
 }
 
 /** Serves a surface over stateless Streamable HTTP, for every protocol revision that the SDK knows. */
@@ -79,13 +81,18 @@ export function mcpEndpoint(surface: Surface, parts: EndpointParts) {
   );
 
   /** The SDK's own fallback answers older clients with an event stream; plain JSON is as valid, and cheaper. */
-  async function legacy(request: Request, parsedBody: unknown, asker: Asker): Promise<Response> {
+  async function legacy(request: Request, parsedBody: unknown, asker: Asker): Promise<Response | JSONRPCMessage> {
     const transport = new WebStandardStreamableHTTPServerTransport({
       sessionIdGenerator: undefined,
       enableJsonResponse: true,
     });
     await serverFor(surface, asker, parsedBody, parts).connect(transport);
-    return transport.handleRequest(request, { parsedBody });
+    return new Promise((resolve, reject) => {
+      // The transport checks the request and gathers a batch. A lone answer it would only wrap in a web stream.
+      if (!Array.isArray(parsedBody))
+        transport.send = async (message) => void ("method" in message || resolve(message));
+      transport.handleRequest(request, { parsedBody }).then(resolve, reject);
+    });
   }
 
   return async ({ caller, headers, url, query, body }: FastifyRequest, reply: FastifyReply) => {

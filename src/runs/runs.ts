@@ -1,7 +1,7 @@
 import { type ActionRequest, requireReadable, requireRepeatable } from "../core/action.ts";
 import { notFound, PalancaError } from "../core/errors.ts";
-import { observeEnd } from "../core/observe.ts";
 import { isDerived } from "../core/ids.ts";
+import { observeEnd } from "../core/observe.ts";
 import type { Settings } from "../core/settings.ts";
 import { Waiters } from "../core/waiters.ts";
 import type { Database } from "../db/database.ts";
