@@ -170,7 +170,7 @@ export class Conversation {
         await checkArguments(granted.tool, args, scope.lenient);
         throw new PalancaError("forbidden", "This call was refused before it started.", "Nothing was sent.");
       }
-      const { row, done } = await pipeline.start({ ...granted, ...request, args });
+      const { row, done } = await pipeline.start({ args, ...granted, ...request });
       if (!replay && row.status === "running") emit?.({ type: "call", id: row.id, tool: name, status: row.status });
       outcome = await done;
     } catch (error) {

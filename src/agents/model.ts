@@ -113,7 +113,7 @@ export class Model {
         begun = true;
         return (request.sink as NonNullable<Fetched["sink"]>)(reply);
       });
-    const outbound = { ...request, sink, signal, trusted: this.provider.trusted, timeoutMs: settings.limits.model_ms };
+    const outbound = { trusted: this.provider.trusted, timeoutMs: settings.limits.model_ms, ...request, sink, signal };
     return withRetries(RETRIES, signal, async () => {
       await journal.confirm();
       return egress.send(outbound).catch((error) => {
@@ -157,7 +157,7 @@ export class Model {
       generated = await withModel(address, fetch, (model, headers) =>
         stream
           ? streamed(model, { ...options, headers: { ...headers, "accept-encoding": "identity" } }, stream.write)
-          : model.doGenerate({ ...options, headers }),
+          : model.doGenerate({ headers, ...options }),
       );
       stream?.end();
     } catch (error) {

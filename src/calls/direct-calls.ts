@@ -64,7 +64,7 @@ export class DirectCalls {
   }
 
   #scope(fields: Omit<Scope, "journal" | "runId" | "rootId" | "depth">): Scope {
-    return { ...fields, runId: null, rootId: null, depth: 0, journal: this.#journal };
+    return { runId: null, rootId: null, depth: 0, journal: this.#journal, ...fields };
   }
 
   /** A caller that does not wait for its calls could otherwise start them faster than they end. */

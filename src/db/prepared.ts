@@ -23,7 +23,7 @@ export function prepared<Values extends object, Row>(build: (db: Queries, values
     const parameters = query.parameters.map((value) =>
       value instanceof Slot ? values[value.name as keyof Values] : value,
     );
-    return executor.executeQuery<Row>({ ...query, parameters });
+    return executor.executeQuery<Row>({ query: query.query, queryId: query.queryId, sql: query.sql, parameters });
   };
 }
 

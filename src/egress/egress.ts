@@ -179,7 +179,7 @@ export class Egress {
       origin: url.origin,
       path: request.target ?? url.pathname + url.search,
       method: request.method,
-      headers: { ...DEFAULT_HEADERS, ...userInfo(url), ...request.headers },
+      headers: Object.assign({}, DEFAULT_HEADERS, userInfo(url), request.headers),
       body,
     };
     let reply: Reply;
@@ -195,7 +195,8 @@ export class Egress {
     }
     if (location) return this.#follow(redirected(request, reply.status, location), stop, redirects + 1);
     const compressed = reply.headers["content-encoding"] && reply.body.length;
-    return { ...reply, url, body: compressed ? await decompress(reply, this.limits) : reply.body };
+    const { status, headers } = reply;
+    return { status, headers, url, body: compressed ? await decompress(reply, this.limits) : reply.body };
   }
 
   /** A TCP connection to a host that an admin typed, for a protocol other than HTTP. */

@@ -224,9 +224,11 @@ export class Execution {
       finished_at: Date.now(),
       error: jsonColumn(failure?.body),
       extras: jsonColumn(produced.extras),
-      ...columns,
+      output: columns.output,
+      output_file: columns.output_file,
+      output_bytes: columns.output_bytes,
     };
-    this.ended.set(index, { ...row, value: produced.value });
+    this.ended.set(index, { value: produced.value, ...row });
     this.#journal.record(async (tx) => {
       await store?.(tx);
       await insertStep(tx, row);

@@ -61,7 +61,7 @@ export async function forEach(
       ...attempt,
       replay,
       place: `${attempt.place}[${index}]`,
-      data: { ...attempt.data, item: items[index] },
+      data: { item: items[index], ...attempt.data },
     };
     try {
       const { value, extras } = await perform(item);

@@ -105,10 +105,9 @@ export class RunJournal implements Journal {
 
   async #apply(tx: Queries, batch: Entry[]) {
     const { id, epoch: held, started_at } = this.run;
-    const ours = { id, held, epoch: this.#epoch, startedAt: started_at ?? Date.now() };
     const reserved = batch.reduce((sum, { credits }) => sum + credits, 0);
-    if (!(await this.#fence(tx, { ...ours, credits: reserved })).numAffectedRows)
-      throw new Abandoned("the run was cancelled or taken over");
+    const ours = { id, held, epoch: this.#epoch, startedAt: started_at ?? Date.now(), credits: reserved };
+    if (!(await this.#fence(tx, ours)).numAffectedRows) throw new Abandoned("the run was cancelled or taken over");
     const results: unknown[] = [];
     let refused = 0;
     for (const { work, credits } of batch) {

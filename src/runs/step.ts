@@ -100,9 +100,9 @@ export async function runStep(
   pace: Pace,
   parts: StepParts,
 ): Promise<Produced | undefined> {
-  const { data, run } = start;
+  const { data, run, scope, replay } = start;
   if (step.condition && !isTrue(evaluate("if", step.condition, data))) return undefined;
-  const attempt = { ...start, place: String(step.node_idx), attempt: run.round * ATTEMPTS_PER_ROUND };
+  const attempt = { run, scope, data, replay, place: String(step.node_idx), attempt: run.round * ATTEMPTS_PER_ROUND };
   if (!step.items) return withRetry(step, attempt, parts);
   const items = itemsOf(step, evaluate("for_each", step.items, data), parts.settings.limits);
   return forEach(items, step.concurrency ?? DEFAULT_CONCURRENCY, attempt, { db: parts.db.read, pace }, (item) =>
