@@ -375,4 +375,6 @@ test("MCP answers broken JSON and a made-up cursor with JSON-RPC's own errors", 
   expect(await send("{")).toMatchObject({ id: null, error: { code: -32700 } });
   const listing = { jsonrpc: "2.0", id: 1, method: "tools/list", params: { cursor: "junk" } };
   expect(await send(JSON.stringify(listing))).toMatchObject({ id: 1, error: { code: -32602 } });
+  const batch = JSON.stringify([listing, { jsonrpc: "2.0", id: 2, method: "ping" }]);
+  expect(await send(batch)).toMatchObject([{ error: { code: -32602 } }, { id: 2, result: {} }]);
 });

@@ -315,6 +315,30 @@ test("a repeated idempotency key answers the first run", async () => {
   expect([new Set(runs.map(({ id, status }) => id + status)).size, seen("once").length]).toEqual([1, 1]);
 });
 
+test("a trigger that is refused for racing with the switch sends nothing", async () => {
+  const automation = await activeAutomation(person, [echo({ key: "racing", n: "{{ trigger.input.n }}" })]);
+  const refused = new Set();
+  let n = 0;
+  for (let round = 0; round < 8; round++) {
+    await person.ok("automations.activate", { automation });
+    const clients = Array.from({ length: 6 }, async () => {
+      for (let sent = 0; sent < 500; sent++) {
+        const input = { n: n++ };
+        if ((await person.raw("workflows.trigger", { automation, input })).status !== 200) return refused.add(input.n);
+      }
+    });
+    await sleep(20);
+    await person.ok("automations.deactivate", { automation });
+    await Promise.all(clients);
+  }
+  await until(
+    "the runs to end",
+    async () => !(await person.ok("runs.list", { automation, status: "running" })).items.length,
+  );
+  const sent = seen("racing").map(({ body }) => JSON.parse(body).n);
+  expect([refused.size, sent.length > 0, sent.filter((one) => refused.has(one))]).toEqual([48, true, []]);
+});
+
 test("once it is switched off, none of the triggers that were racing with that is left to run", async () => {
   for (let round = 0; round < 4; round++) {
     const automation = await activeAutomation(person, [{ type: "approval", message: "?" }]);

@@ -1,10 +1,12 @@
 // Large runs, and fast runs beside a flood of long ones.
+import { smallCalls } from "../support/beside.mjs";
 import { activeChain, echoTool, inParallel } from "../support/fixtures.mjs";
-import { check, forSeconds, latencyDuring, loop, round, timed } from "../support/measure.mjs";
+import { check, forSeconds, loop, round } from "../support/measure.mjs";
 import { startPalanca } from "../support/processes.mjs";
 
 export default async function runs({ upstream, seconds, report }) {
-  const { person, assistant } = await startPalanca();
+  const server = await startPalanca();
+  const { person, assistant } = server;
   await echoTool(person, upstream);
   await echoTool(person, upstream, { slug: "slow", query: "?ms=2000" });
   const trigger = async (automation, input) => {
@@ -15,15 +17,16 @@ export default async function runs({ upstream, seconds, report }) {
   await loop(() => trigger(quick), 4, forSeconds(seconds));
   report("one-step run, alone", await loop(() => trigger(quick), 1, forSeconds(seconds)));
 
+  const beside = await smallCalls(server, upstream, report);
   const each = await activeChain(person, [{ tool: "echo", args: { n: "{{ item }}" }, for_each: "trigger.input" }]);
   for (const count of [1000, 10_000]) {
-    let ms;
     const items = Array.from({ length: count }, (_, index) => index);
-    const { p99 } = await latencyDuring(
-      async () => (ms = await timed(() => trigger(each, items))),
-      () => trigger(quick),
-    );
-    report(`for_each over ${count} items`, { total: round(ms), perItem: round(ms / count), othersP99: p99 });
+    const figures = await beside(() => trigger(each, items));
+    report(`for_each over ${count} items`, { ...figures, perItem: round(figures.ms / count) });
+  }
+  for (const megabytes of [1, 9.5]) {
+    const rows = Array(megabytes * 10_000).fill({ note: "x".repeat(88) });
+    report(`run with an input of ${megabytes} MB`, await beside(() => trigger(quick, { rows })));
   }
   for (const count of [20, 200]) {
     const chain = await activeChain(person, Array(count).fill({ tool: "echo" }));
