@@ -16,10 +16,9 @@ ${commands.map((command) => `  ${command.name().padEnd(16)}${command.summary().r
 
 Areas, on the server at PALANCA_URL with the token in PALANCA_TOKEN:${grid.join("").replace(/ +$/gm, " ")}
 
-Try:
-  palanca serve                      and open the link that it prints
-  palanca tools --help               any command or area has its own help
-  palanca runs list --status failed  with --json, for scripts
+Try:  palanca serve                      and open the link that it prints
+      palanca tools --help               any command or area has its own help
+      palanca runs list --status failed  with --json, for scripts
 `;
 }
 
