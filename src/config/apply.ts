@@ -1,6 +1,7 @@
 import { type Issue, invalidField, type PalancaError } from "../core/errors.ts";
 import { slug as slugField } from "../core/fields.ts";
 import { isObject, type JsonObject, toText, valueAt } from "../core/json.ts";
+import { pacer } from "../core/slices.ts";
 import { didYouMean } from "../core/suggest.ts";
 import { audit } from "../db/database.ts";
 import type { Work } from "../db/tables.ts";
@@ -9,7 +10,6 @@ import type { Step } from "./draft.ts";
 import { nameAllLiterals } from "./export.ts";
 import { isTypeName, nameOf, TYPES, type TypeName } from "./format.ts";
 import { Mistakes } from "./mistakes.ts";
-import { pace } from "./pace.ts";
 import { noteActiveUsers } from "./reach.ts";
 import { CONFIG_TYPES, type ConfigDraft } from "./types.ts";
 
@@ -85,14 +85,14 @@ class Planner {
 
 /** What applying these definitions comes to, or a refusal with all of their mistakes. */
 export async function plan(definitions: JsonObject[], draft: ConfigDraft): Promise<Planned[]> {
-  const breathe = pace();
+  const pace = pacer();
   const planner = new Planner(draft);
   if (definitions.some(({ type, name }) => type === "secret" && !draft.keyring.named.has(toText(name))))
     await nameAllLiterals(draft);
   for (const [index, definition] of [...definitions.entries()].sort(([, a], [, b]) => rank(a) - rank(b))) {
     if (planner.mistakes.isFull) break;
     await planner.check(definition, index);
-    await breathe();
+    await pace();
   }
   planner.mistakes.refuse(await draft.secrets());
   await noteActiveUsers(planner.steps, draft);

@@ -1,9 +1,9 @@
 import { z } from "zod";
 import { jsonObject } from "../core/fields.ts";
+import { pacer } from "../core/slices.ts";
 import type { Secrets } from "../secrets/secrets.ts";
 import type { Planned } from "./apply.ts";
 import { TYPES } from "./format.ts";
-import { pace } from "./pace.ts";
 import { hidePlainText } from "./plain-text.ts";
 
 export const changeView = z.object({
@@ -19,17 +19,17 @@ export type ChangeView = z.output<typeof changeView>;
 
 /** The changes in the order of their definitions. They end up in the logs of CI, so no credential is in them. */
 export async function viewsOf(steps: Planned[], secrets: Secrets): Promise<ChangeView[]> {
-  const breathe = pace();
+  const pace = pacer();
   const changes: ChangeView[] = [];
   for (const { index, type, name, change, url, ...step } of steps) {
-    const before = step.before && (await hidePlainText(step.before, breathe));
-    const after = step.after && (await hidePlainText(step.after, breathe));
+    const before = step.before && (await hidePlainText(step.before, pace));
+    const after = step.after && (await hidePlainText(step.after, pace));
     const hidden = (after?.paths ?? []).map(
       (path) => `${path} seems to hold a credential in plain text, and is cut short here.`,
     );
     const shown = { before: before?.shown, after: after?.shown, notes: [...(step.notes ?? []), ...hidden] };
     changes[index] = { type, name, change, url: url?.(), ...secrets.scrub(shown).value };
-    await breathe();
+    await pace();
   }
   return changes;
 }

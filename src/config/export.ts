@@ -1,7 +1,7 @@
 import { type Issue, invalidInput, PalancaError } from "../core/errors.ts";
 import { type JsonObject, toJson } from "../core/json.ts";
+import { pacer } from "../core/slices.ts";
 import { nameOf, TYPES } from "./format.ts";
-import { pace } from "./pace.ts";
 import { hidePlainText } from "./plain-text.ts";
 import { CONFIG_TYPES, type ConfigDraft } from "./types.ts";
 
@@ -34,7 +34,7 @@ function refusal(issues: Issue[], hint: string): PalancaError {
 
 /** Every definition that the caller owns, by type and then by name. */
 export async function exportAll(draft: ConfigDraft, allowPlainText: boolean) {
-  const breathe = pace();
+  const pace = pacer();
   const definitions: JsonObject[] = [];
   const issues: Issue[] = [];
   const suspects: Issue[] = [];
@@ -46,12 +46,12 @@ export async function exportAll(draft: ConfigDraft, allowPlainText: boolean) {
       const definition = { type, ...fields };
       found.set(nameOf(definition), definition);
       issues.push(...leaks(definition, draft));
-      for (const field of (await hidePlainText(definition, breathe)).paths) {
+      for (const field of (await hidePlainText(definition, pace)).paths) {
         const path = `${type} ${nameOf(definition)}: ${field}`;
         if (allowPlainText || isSample(definition, field)) warnings.push(`${path} ${SUSPECT}.`);
         else suspects.push({ path, message: SUSPECT });
       }
-      await breathe();
+      await pace();
     }
     for (const name of [...found.keys()].sort().reverse()) definitions.push(found.get(name) as JsonObject);
   }
@@ -62,7 +62,7 @@ export async function exportAll(draft: ConfigDraft, allowPlainText: boolean) {
 
 /** Gives every stored literal the name that it has in files, as exporting its definition does. */
 export async function nameAllLiterals(draft: ConfigDraft): Promise<void> {
-  const breathe = pace();
+  const pace = pacer();
   for (const type of ["mail", "provider", "tool", "upstream", "automation"] as const)
-    for await (const _ of CONFIG_TYPES[type].export(draft)) await breathe();
+    for await (const _ of CONFIG_TYPES[type].export(draft)) await pace();
 }

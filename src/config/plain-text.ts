@@ -1,4 +1,5 @@
 import { isObject, type JsonObject } from "../core/json.ts";
+import type { pacer } from "../core/slices.ts";
 import { credentialAt } from "../scans/text.ts";
 import { MASK } from "../secrets/schema.ts";
 
@@ -26,14 +27,14 @@ function hidden(text: string, label: string, isCode: boolean): string {
 }
 
 /** A copy in which each line ends where a credential seems to start, and the paths of the fields that had one. */
-export async function hidePlainText(definition: JsonObject, breathe: () => Promise<void>) {
+export async function hidePlainText(definition: JsonObject, pace: ReturnType<typeof pacer>) {
   const paths = new Set<string>();
 
   async function inText(text: string, path: string, name: string): Promise<string> {
     let shown = "";
     for (const [piece] of text.matchAll(PIECE)) {
       shown += hidden(piece, /^[\w-]+$/.test(name) && !shown ? `${name}: ` : "", CODE.test(path));
-      await breathe();
+      await pace();
     }
     if (shown !== text) paths.add(path);
     return shown;
