@@ -1,5 +1,5 @@
 import { beforeAll, expect, test } from "vitest";
-import { httpTool } from "./support/define.ts";
+import { activeAutomation, httpTool } from "./support/define.ts";
 import { gate, mockApi, until } from "./support/loopback.ts";
 import { startServer } from "./support/server.ts";
 
@@ -27,6 +27,27 @@ test("large arguments are sent again whole after a crash, and a held call shows 
 
   await person.call(await httpTool(person, api.url, { ...taking({}), approval: true }), args);
   expect((await person.ok("approvals.list")).items[0].args).toEqual(args);
+});
+
+test("a run's large input is whole after a wait and a crash, is shown as a preview, and is the first of its key", async () => {
+  const { person } = server;
+  const api = await mockApi();
+  const send = { tool: await httpTool(person, api.url, taking({})), args: { data: "{{ trigger.input.rows }}" } };
+  const automation = await activeAutomation(person, [{ type: "approval", message: "?" }, send]);
+  const trigger = { automation, input: { rows: ROWS }, idempotency_key: "large", wait_ms: 20_000 };
+  const run = await person.ok("workflows.trigger", trigger);
+  expect((await person.ok("workflows.trigger", { ...trigger, input: { rows: ROWS.slice(1) }, wait_ms: 0 })).id).toBe(
+    run.id,
+  );
+  await server.stop("SIGKILL");
+  await server.start({ PALANCA_LIMIT_OUTPUT_CHARS: "30000" });
+  const [approval] = (await person.ok("approvals.list", { run: run.id })).items;
+  await person.ok("approvals.decide", { approval: approval.id, approve: true });
+  const ended = await person.ok("runs.get", { run: run.id, wait_ms: 20_000 });
+  const shown = { input: null, input_preview: expect.stringMatching(/^\{"rows":\[\{"id":0,/) };
+  for (const { trigger } of [run, ended, ...(await person.ok("runs.list", { automation })).items])
+    expect(trigger).toMatchObject(shown);
+  expect(api.requests.map(({ body }) => body === JSON.stringify({ data: ROWS }))).toEqual([true]);
 });
 
 test("a large reply is stored whole, without a secret that it echoes in a row or in a long text", async () => {

@@ -37,17 +37,17 @@ async function runOf(
   design: Design,
   given: unknown,
   request: ActionRequest,
-  { vault }: Services,
+  { runs, vault }: Services,
 ) {
   const { userId, token } = request.caller;
-  return newRun({
-    ...fields,
+  const run = newRun({
     owner_id: userId,
     mode: design.execution_mode,
     token_id: token?.id ?? null,
     description: jsonColumn(request.description),
-    input: (await vault.secrets(userId)).scrub(given).json,
+    ...fields,
   });
+  return runs.withInput(run, given, await vault.secrets(userId));
 }
 
 export const switchActions = [

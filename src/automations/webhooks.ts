@@ -71,8 +71,8 @@ export class Webhooks {
       version: row.active_version,
       mode: design.execution_mode,
     };
-    const { pieces } = await secrets.scrubInPieces(await read());
-    const created = await runs.create(newRun({ ...fields, trigger_type: "webhook", input: pieces.join("") }));
+    const run = newRun({ trigger_type: "webhook", ...fields });
+    const created = await runs.create(await runs.withInput(run, await read(), secrets));
     return { id, duplicate: !created };
   }
 }

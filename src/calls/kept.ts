@@ -1,8 +1,7 @@
 import { type JsonObject, parseJson, toJson } from "../core/json.ts";
 import type { OutputColumns } from "../db/tables.ts";
 import type { Vault } from "../secrets/vault.ts";
-import { SLICE_BYTES } from "../sessions/chunks.ts";
-import { lengthOf, type Outputs, startOf } from "../sessions/outputs.ts";
+import type { Outputs } from "../sessions/outputs.ts";
 import type { Call } from "./call.ts";
 import type { Grant } from "./grant.ts";
 import type { CallRow } from "./store.ts";
@@ -29,7 +28,7 @@ export async function keep(call: Call, args: JsonObject, isHeld: boolean, { vaul
   const isNeeded = !scope.runId && (tool.destinations || tool.nests || Object.keys(scope.context).length);
   let bounds: Bounds | undefined = isNeeded ? { grant, context: scope.context } : undefined;
   const { value, pieces } = await call.secrets.scrubInPieces(args);
-  const isLarge = !isHeld && lengthOf(pieces) > Math.max(SLICE_BYTES, outputs.mostChars + 2);
+  const isLarge = !isHeld && outputs.isLarge(pieces);
   if (value !== args || (bounds && call.secrets.scrub(bounds).value !== bounds))
     bounds = { sealed: vault.cipher.seal(toJson({ ...bounds, args })) };
   else if (isLarge) {
@@ -37,7 +36,7 @@ export async function keep(call: Call, args: JsonObject, isHeld: boolean, { vaul
     bounds = { ...bounds, file: { ...file, output: null } };
   }
   return {
-    args: isLarge ? startOf(pieces, outputs.mostChars + 2) : pieces.join(""),
+    args: isLarge ? outputs.forRow(pieces) : pieces.join(""),
     bounds: bounds ? toJson(bounds) : null,
   };
 }

@@ -8,11 +8,12 @@ import { sandbox } from "./migrations/004-sandbox.ts";
 import { oauth } from "./migrations/005-oauth.ts";
 import { runTrace } from "./migrations/006-run-trace.ts";
 import { usageDays } from "./migrations/007-usage.ts";
+import { runInput } from "./migrations/008-run-input.ts";
 import type { Migration } from "./migrations/columns.ts";
 import type { Queries } from "./tables.ts";
 
 /** A released migration never changes. The schema's version is how many of these have run. */
-export const MIGRATIONS: Migration[] = [first, toolTests, userTables, sandbox, oauth, runTrace, usageDays];
+export const MIGRATIONS: Migration[] = [first, toolTests, userTables, sandbox, oauth, runTrace, usageDays, runInput];
 
 export async function readMeta(db: Queries, name: string): Promise<string | undefined> {
   return (await db.selectFrom("meta").select("value").where("name", "=", name).executeTakeFirst())?.value;

@@ -189,7 +189,10 @@ export interface Tables extends ToolTestTables, UserTableTables, SandboxTables, 
     scheduled_for: number | null;
     /** The W3C `traceparent` of what started it, when traces are on. */
     trace: string | null;
+    /** Only its start, when it is in a file. */
     input: JsonText;
+    input_file: string | null;
+    input_bytes: number | null;
   };
   /** A step has a row once it has ended. What is skipped or under way follows from the graph. */
   steps: OutputColumns & {

@@ -45,9 +45,8 @@ const example = { run: EXAMPLE_ID };
 // biome-ignore format: a list of columns reads best as a block
 const LISTED = [
   "seq", "id", "owner_id", "created_at", "automation_id", "version", "agent_id", "mode", "status", "epoch", "server", "round",
- 
   "credits", "worked_ms", "token_id", "session_id", "wake_at", "started_at", "finished_at", "error", "description",
-  "trigger_type", "scheduled_for",
+  "trigger_type", "scheduled_for", "input_file", "input_bytes",
 ] as const;
 
 export const runActions = [
@@ -88,17 +87,13 @@ export const runActions = [
         session_id: session?.id ?? null,
         description: jsonColumn(request.description),
         context: Object.keys(context).length ? secrets.scrub(context).json : null,
-        input: secrets.scrub<AgentInput>({
-          message: input.message,
-          output_schema: input.output_schema,
-          stream: emit && true,
-        }).json,
       });
+      const asked: AgentInput = { message: input.message, output_schema: input.output_schema, stream: emit && true };
       const stopListening = emit && db.signals.on("event", (signal) => signal.run === id && emit(signal.event));
       try {
         return await withAnswer(
           await runs.start(
-            row,
+            await runs.withInput(row, asked, secrets),
             input.wait_ms ?? (emit ? 2 * services.settings.limits.fast_run_ms : startFields.wait_ms.parse(undefined)),
             request,
           ),

@@ -4,7 +4,7 @@ import { errorOf } from "../calls/outcome.ts";
 import { explain, Outage, PalancaError } from "../core/errors.ts";
 import { isoTime } from "../core/fields.ts";
 import { childId } from "../core/ids.ts";
-import { type JsonObject, parseJson, toJson } from "../core/json.ts";
+import { type JsonObject, toJson } from "../core/json.ts";
 import { type Limits, overLimit } from "../core/limits.ts";
 import { observe } from "../core/observe.ts";
 import { fromJsonColumn, jsonColumn } from "../db/columns.ts";
@@ -28,6 +28,7 @@ export type Ended = StepRow & { value: unknown };
 export interface Progress {
   run: RunRow;
   plan: Plan;
+  input: unknown;
   ended: Ended[];
   session?: Session;
 }
@@ -68,7 +69,7 @@ export class Execution {
   #stir = () => {};
 
   constructor(
-    { run, plan, ended, session }: Progress,
+    { run, plan, input, ended, session }: Progress,
     private readonly parts: StepParts,
     private readonly draining: AbortSignal,
   ) {
@@ -83,7 +84,7 @@ export class Execution {
       this.#stop.abort(outOfTime(run.mode, limits)),
     );
     this.#pace = { clock, mayGoOn: () => this.#mayLaunch };
-    this.#trigger = { input: parseJson(run.input), scheduled_for: isoTime(run.scheduled_for) };
+    this.#trigger = { input, scheduled_for: isoTime(run.scheduled_for) };
     this.#scope = {
       userId: run.owner_id,
       tokenId: run.token_id,

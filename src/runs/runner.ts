@@ -10,7 +10,7 @@ import type { Advance, Dispatcher } from "./dispatch.ts";
 import { Execution, type Progress } from "./execution.ts";
 import type { Plans } from "./plan.ts";
 import type { StepParts } from "./steps/step-type.ts";
-import { claimRun, closeLeftovers, markDue, oldestInSession, type RunRow, readSteps } from "./store.ts";
+import { claimRun, closeLeftovers, inputOf, markDue, oldestInSession, type RunRow, readSteps } from "./store.ts";
 
 export interface RunnerParts extends StepParts {
   plans: Plans;
@@ -54,6 +54,7 @@ export class Runner {
     return {
       run,
       plan: await plans.of(run),
+      input: await outputs.whole(inputOf(run)),
       ended: await Promise.all(rows.map(async (row) => ({ ...row, value: await outputs.whole(row) }))),
       session: run.session_id ? await sessions.find(run.owner_id, run.session_id) : undefined,
     };

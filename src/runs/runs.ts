@@ -5,10 +5,11 @@ import { observeEnd } from "../core/observe.ts";
 import type { Settings } from "../core/settings.ts";
 import { Waiters } from "../core/waiters.ts";
 import type { Database } from "../db/database.ts";
+import type { Secrets } from "../secrets/secrets.ts";
 import type { Outputs } from "../sessions/outputs.ts";
 import type { Plans } from "./plan.ts";
 import type { Runner } from "./runner.ts";
-import { ACTIVE_AUTOMATION, findRun, insertRun, type RunRow, readSteps, type StepRow } from "./store.ts";
+import { ACTIVE_AUTOMATION, findRun, inputOf, insertRun, type RunRow, readSteps, type StepRow } from "./store.ts";
 import { presentRun, type RunView } from "./view.ts";
 
 interface Parts {
@@ -37,6 +38,15 @@ export class Runs {
     db.signals.on("run", (id) => this.#waiters.tell(id));
   }
 
+  /** Gives a new run its input, scrubbed. A large one goes to a file, because each step rewrites the run's row. */
+  async withInput(run: RunRow, input: unknown, secrets: Secrets): Promise<RunRow> {
+    const { outputs } = this.parts;
+    const { pieces } = await secrets.scrubInPieces(input);
+    if (!outputs.isLarge(pieces)) return { ...run, input: pieces.join("") };
+    const file = await outputs.write(pieces, { id: run.id, ownerId: run.owner_id, tokenId: null });
+    return { ...run, input: outputs.forRow(pieces), input_file: file.output_file, input_bytes: file.output_bytes };
+  }
+
   /** Stores a run and has it advanced. Answers false, and does nothing, when one with that id exists already. */
   async create(run: RunRow): Promise<boolean> {
     const { db } = this.parts;
@@ -59,7 +69,10 @@ export class Runs {
     try {
       await stored;
     } catch (error) {
-      if (db.backend.isUniqueViolation(error)) return false;
+      const exists = db.backend.isUniqueViolation(error);
+      // After any other error, the run may have been stored all the same.
+      if (exists || error instanceof PalancaError) await this.parts.outputs.delete(inputOf(run), run.owner_id);
+      if (exists) return false;
       throw error;
     }
     if (!isEarly) this.dispatch(run);

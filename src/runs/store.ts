@@ -4,7 +4,7 @@ import { type ErrorBody, PalancaError } from "../core/errors.ts";
 import { toJson } from "../core/json.ts";
 import { traceparent } from "../core/observe.ts";
 import { prepared, preparedInsert } from "../db/prepared.ts";
-import type { Queries, Tables } from "../db/tables.ts";
+import type { OutputColumns, Queries, Tables } from "../db/tables.ts";
 
 export type RunRow = Omit<Selectable<Tables["runs"]>, "seq">;
 export type StepRow = Selectable<Tables["steps"]>;
@@ -37,9 +37,18 @@ export function newRun(fields: Pick<RunRow, "id" | "owner_id" | "trigger_type"> 
     scheduled_for: null,
     trace: traceparent(),
     input: "{}",
+    input_file: null,
+    input_bytes: null,
     ...fields,
   };
 }
+
+/** A run's input, in the form in which outputs are kept. */
+export const inputOf = (run: RunRow): OutputColumns => ({
+  output: run.input,
+  output_file: run.input_file,
+  output_bytes: run.input_bytes,
+});
 
 export function findRun(db: Queries, id: string): Promise<RunRow | undefined> {
   return db.selectFrom("runs").selectAll().where("id", "=", id).executeTakeFirst();

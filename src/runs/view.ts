@@ -84,7 +84,7 @@ export function presentRun(
     };
   });
   const input =
-    run.input.length > inputChars
+    run.input_file || run.input.length > inputChars
       ? { input: null, input_preview: head(run.input, 1000) }
       : { input: parseJson(run.input) };
   return {

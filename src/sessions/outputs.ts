@@ -70,6 +70,16 @@ export class Outputs {
     };
   }
 
+  /** Whether writing this JSON text at once would keep other transactions waiting. */
+  isLarge(pieces: string[]): boolean {
+    return lengthOf(pieces) > Math.max(SLICE_BYTES, this.limits.output_chars + 2);
+  }
+
+  /** What a row keeps of a large text: a little more than is ever shown, so that it is seen to be cut. */
+  forRow(pieces: string[]): string {
+    return startOf(pieces, this.limits.output_chars + 2);
+  }
+
   /** Writes JSON text to a file, in slices. */
   async write(pieces: string[], of: Owner): Promise<OutputColumns> {
     const content = this.#fitting(await inSlices(encode(pieces)));
@@ -83,7 +93,7 @@ export class Outputs {
 
   /** As `pack`, but a file that would keep other transactions waiting is written first, in slices. */
   async packAhead(pieces: string[], of: Owner): Promise<Packed> {
-    if (lengthOf(pieces) <= Math.max(SLICE_BYTES, this.limits.output_chars)) return this.pack(pieces.join(""), of);
+    if (!this.isLarge(pieces)) return this.pack(pieces.join(""), of);
     try {
       return { columns: await this.write(pieces, of) };
     } catch (error) {
