@@ -11,6 +11,9 @@ import { buildWidget } from "./widget.mjs";
 const { dependencies } = JSON.parse(readFileSync("package.json", "utf8"));
 const isInstalled = (id) => Object.keys(dependencies).some((name) => id === name || id.startsWith(`${name}/`));
 
+/** Fastify requires these only for routes with schemas and for `inject`, and we use neither. */
+const NEVER_LOADED = ["@fastify/ajv-compiler", "@fastify/fast-json-stringify-compiler", "light-my-request"];
+
 /** The files that the server starts as processes of their own, which it names by their path. */
 function workers() {
   const named = filesIn("build")
@@ -30,12 +33,11 @@ const FOR_EVERY_COMMAND = [
 ];
 
 /** Returns the files that went in. Names are kept, so that a stack or a profile reads as the source does. */
-async function bundle(entries, platform) {
-  const codeSplitting = { groups: platform === "node" ? FOR_EVERY_COMMAND : [] };
+async function bundle(entries, platform, groups = []) {
   const { output } = await build({
     input: Object.fromEntries(entries.map((name) => [name, `build/${name}.js`])),
     platform,
-    external: isInstalled,
+    external: (id) => isInstalled(id) || NEVER_LOADED.includes(id),
     onLog: (level, log, report) => report(log.code === "UNRESOLVED_IMPORT" ? "error" : level, log),
     output: {
       dir: "dist",
@@ -45,7 +47,7 @@ async function bundle(entries, platform) {
       charset: "ascii",
       comments: false,
       keepNames: true,
-      codeSplitting,
+      codeSplitting: { groups },
     },
   });
   return output.flatMap(({ moduleIds = [] }) => moduleIds);
@@ -67,14 +69,16 @@ export async function buildServer() {
   for (const path of ["platform/sandbox/child", "platform/sandbox/protocol.js"])
     cpSync(`build/${path}`, `dist/${path}`, { recursive: true });
 
-  const [server, client, { ACTIONS }, { describe }, { commandSpec }, { STATUS }] = await Promise.all([
-    bundle(["main", ...workers()], "node"),
+  const [server, aside, client, { ACTIONS }, { describe }, { commandSpec }, { STATUS }] = await Promise.all([
+    bundle(["main"], "node", FOR_EVERY_COMMAND),
+    // Bundled together, whatever they share with the server would be cut out of its files, into many small ones.
+    bundle(workers(), "node"),
     bundle(["doors/client/index"], "browser"),
     ...["doors/catalogue/actions", "doors/catalogue/describe", "doors/cli/commands", "base/errors/errors"].map(
       (module) => import(`../../build/${module}.js`),
     ),
   ]);
-  write("dist/LICENSES.txt", licences([...server, ...client]));
+  write("dist/LICENSES.txt", licences([...server, ...aside, ...client]));
 
   await buildWidget();
 

@@ -74,6 +74,11 @@ const noRoute = ({ method, url }: FastifyRequest) =>
  * The web framework, on a socket that is already bound. Every body is read as JSON, whatever it is labelled, and every
  * error leaves as `{error}`.
  */
+/** Routes check their input with zod, so Fastify's own compilers are left out of the build. */
+function noSchemas(): never {
+  throw new Error("A route cannot have a Fastify schema");
+}
+
 export function createApp(
   server: Server,
   settings: Settings,
@@ -95,6 +100,7 @@ export function createApp(
     trustProxy: settings.trustProxy.length ? settings.trustProxy : false,
     routerOptions: { maxParamLength: 300 },
     frameworkErrors: refuse,
+    schemaController: { compilersFactory: { buildValidator: noSchemas, buildSerializer: noSchemas } },
   });
   app.removeAllContentTypeParsers();
   app.addContentTypeParser("*", { parseAs: "buffer" }, (_: FastifyRequest, bytes: Buffer) =>

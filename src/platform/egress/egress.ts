@@ -17,7 +17,8 @@ import {
   type Sink,
 } from "./exchange.ts";
 import { bareHost, type Guard } from "./guard.ts";
-import { guardedLookup, Routes } from "./routes.ts";
+import { guardedLookup } from "./lookup.ts";
+import type { Routes } from "./routes.ts";
 
 export interface Outbound {
   url: URL;
@@ -164,14 +165,13 @@ function redirected(request: Outbound, status: number, location: string): Outbou
 
 /** All outbound traffic. Every socket that the server opens for a user is opened here. */
 export class Egress {
-  readonly #routes: Routes;
+  /** Loaded by the first request, because its library is a seventh of all that the server would load to start. */
+  #routes: Promise<Routes> | undefined;
 
   constructor(
     private readonly guard: Guard,
     private readonly limits: Limits,
-  ) {
-    this.#routes = new Routes(guard);
-  }
+  ) {}
 
   /** Sends a request, follows its redirects and decompresses its reply. Any status is a reply, not an error. */
   async send(request: Outbound): Promise<Response> {
@@ -217,9 +217,11 @@ export class Egress {
       body,
     };
     const limits = request.maxBytes ? { ...this.limits, response_bytes: request.maxBytes } : this.limits;
+    this.#routes ??= import("./routes.ts").then(({ Routes }) => new Routes(this.guard));
+    const routes = await this.#routes;
     let reply: Reply;
     try {
-      reply = await exchange(await this.#routes.to(url, request.trusted), options, limits, stop, request);
+      reply = await exchange(await routes.to(url, request.trusted), options, limits, stop, request);
     } catch (error) {
       throw networkError(error, url);
     }
@@ -253,7 +255,7 @@ export class Egress {
     }
   }
 
-  close(): Promise<void> {
-    return this.#routes.close();
+  async close(): Promise<void> {
+    await (await this.#routes)?.close();
   }
 }

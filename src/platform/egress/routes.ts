@@ -1,24 +1,15 @@
-import { isIP, type LookupFunction } from "node:net";
+import { isIP } from "node:net";
 import { getProxyForUrl } from "proxy-from-env";
 import { Agent, buildConnector, type Dispatcher, Pool, ProxyAgent } from "undici";
 import { isLoopbackName } from "../../base/text/hosts.ts";
 import { inRange, isLoopback } from "./addresses.ts";
 import { bareHost, type Guard } from "./guard.ts";
+import { guardedLookup } from "./lookup.ts";
 
 /** Each request has one timer of its own for all its phases. */
 const NO_TIMEOUTS = { headersTimeout: 0, bodyTimeout: 0 };
 /** Node gives each of a host's addresses 250 ms, which is less than a round trip across the world. */
 const CONNECTING = { timeout: 10_000, autoSelectFamilyAttemptTimeout: 1000 };
-
-/** A `lookup` for a socket: it gets only addresses that passed the guard, so a second DNS answer cannot differ. */
-export function guardedLookup(guard: Guard, url: URL, trusted: boolean): LookupFunction {
-  return (_hostname, options, done) => {
-    guard.addresses(url, trusted).then(
-      (found) => (options.all ? done(null, found) : done(null, found[0]?.address ?? "", found[0]?.family)),
-      (error) => done(error, ""),
-    );
-  };
-}
 
 function guardedAgent(guard: Guard, trusted: boolean): Agent {
   return new Agent({
