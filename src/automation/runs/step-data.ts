@@ -1,7 +1,7 @@
 import type { PalancaError } from "../../base/errors/errors.ts";
 import { NOW } from "../../base/expressions/functions.ts";
-import { type JsonObject, toJson } from "../../base/json/json.ts";
-import { head } from "../../base/text/text.ts";
+import type { JsonObject } from "../../base/json/json.ts";
+import { startOfJson } from "../../base/json/json-pieces.ts";
 import { errorOf } from "../../engine/calls/outcome.ts";
 import { fromJsonColumn } from "../../platform/db/columns.ts";
 import type { Graph, PlannedStep } from "./plan.ts";
@@ -44,7 +44,7 @@ export function lastThatRan<Ended extends Pick<StepRow, "status">>(
 const MAX_INPUT_CHARS = 4000;
 
 /** The start of the JSON of what is shown as an input. */
-export const inputText = (value: unknown) => head(toJson(value), MAX_INPUT_CHARS);
+export const inputText = (value: unknown) => startOfJson(value, MAX_INPUT_CHARS);
 
 /** The step's templated fields as one attempt fills them. Where that fails, the step's error says why. */
 export function resolvedInput(step: PlannedStep, data: StepData): string | null {

@@ -268,6 +268,19 @@ export function* writeJson<T>(value: T, filter = NO_FILTER, piece = PIECE): Slic
   return { value: (yield* writer.value(value)) as T, pieces: writer.pieces };
 }
 
+/** The first `chars` of a value's JSON. The rest of a large value is never written. */
+export function startOfJson(value: unknown, chars: number): string {
+  const writer = new Writer(NO_FILTER, chars);
+  const { pieces } = writer;
+  let length = 0;
+  let counted = 0;
+  for (const _ of writer.value(value)) {
+    while (counted < pieces.length) length += pieces[counted++]?.length ?? 0;
+    if (length > chars) break;
+  }
+  return head(pieces.join(""), chars);
+}
+
 /** The pieces of a text, in UTF-8. */
 export function* encode(pieces: string[]): Sliced<Buffer> {
   let length = 0;

@@ -1,6 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { atOnce } from "../async/slices.ts";
+import { head } from "../text/text.ts";
 import {
   hasLongNumber,
   isDeeperThan,
@@ -13,7 +14,7 @@ import {
   unshield,
   valueAt,
 } from "./json.ts";
-import { encode, readJson, writeJson } from "./json-pieces.ts";
+import { encode, readJson, startOfJson, writeJson } from "./json-pieces.ts";
 
 const long = fc.oneof(fc.bigInt(2n ** 53n, 2n ** 64n), fc.bigInt(-(2n ** 63n), -(2n ** 53n)));
 const { value } = fc.letrec((tie) => ({
@@ -48,6 +49,17 @@ test("a shielded value survives the native parser and serialiser", () => {
 });
 
 const piece = fc.integer({ min: 2, max: 60 });
+
+test("the start of a value's JSON is that of the whole, and the rest is not written", () => {
+  fc.assert(
+    fc.property(value, piece, (given, chars) => {
+      expect(startOfJson(given, chars)).toBe(head(toJson(given), chars));
+    }),
+    { seed: 4, numRuns: 500 },
+  );
+  const unwritable = { toJSON: () => expect.unreachable() };
+  expect(startOfJson([...Array(100).fill(1), unwritable], 10)).toBe("[1,1,1,1,1");
+});
 
 test("a value is written and read in pieces as it is whole", () => {
   fc.assert(
