@@ -109,7 +109,8 @@ export class RunJournal implements Journal {
 
   #add(entry: Entry): void {
     this.#queue.push(entry);
-    if (!this.#writing) void this.#flush();
+    if (this.#writing) this.db.backend.noteMoreWork?.();
+    else void this.#flush();
   }
 
   async #flush(): Promise<void> {

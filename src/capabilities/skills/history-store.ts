@@ -91,7 +91,7 @@ export class HistoryStore {
   async #chunk(part: number, chunk: number): Promise<Buffer> {
     if (this.#cached?.part === part && this.#cached.chunk === chunk) return this.#cached.data;
     const row = this.#rows().where("part", "=", part).where("chunk", "=", chunk);
-    const data = Buffer.from((await row.select("data").executeTakeFirstOrThrow()).data);
+    const { data } = await row.select("data").executeTakeFirstOrThrow();
     this.#cached = { part, chunk, data };
     return data;
   }

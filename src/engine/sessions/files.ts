@@ -280,7 +280,7 @@ export class Files {
           file.id,
           because("file_replaced_meanwhile", "It was replaced or deleted while it was being read."),
         );
-      yield Buffer.from(chunk.data).subarray(Math.max(0, start - position), end - position);
+      yield chunk.data.subarray(Math.max(0, start - position), end - position);
       // SQLite's reads are synchronous, so without this nothing else would run until the whole file was read.
       if (position + CHUNK_BYTES < end) await nextTurn();
     }

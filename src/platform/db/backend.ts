@@ -35,6 +35,8 @@ export interface Backend {
   queries: Queries;
   /** `light` work is quick, and may be undone and run again along with other such work. */
   transact<T>(work: Work<T>, light?: boolean): Promise<T>;
+  /** Says that a transaction which has not opened yet was given more to write, so that more may be on its way. */
+  noteMoreWork?(): void;
   /** Makes other transactions that lock the same name wait until this one ends. */
   lock(tx: Queries, name: string): Promise<void>;
   /**

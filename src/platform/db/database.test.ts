@@ -37,6 +37,22 @@ describe.for(["sqlite", "postgres"])("on %s", (dialect) => {
     databaseUrl: dialect === "postgres" ? await createDatabase(POSTGRES) : undefined,
   });
 
+  it("gives bytes as a Buffer, and a table's columns as they are after a change", async () => {
+    const db = await open(await fresh());
+    const seen = await db.transact(async (tx) => {
+      const all = async () => (await sql`select * from things`.execute(tx)).rows;
+      await sql`create table things (a bytea, b bytea)`.execute(tx);
+      await sql`insert into things values (${Buffer.from([0, 255])}, ${Buffer.alloc(0)})`.execute(tx);
+      const before = await all();
+      await sql`alter table things rename column b to c`.execute(tx);
+      return [...before, ...(await all())];
+    });
+    expect(seen).toStrictEqual([
+      { a: Buffer.from([0, 255]), b: Buffer.alloc(0) },
+      { a: Buffer.from([0, 255]), c: Buffer.alloc(0) },
+    ]);
+  });
+
   it.for(["transact", "record"])("%s: one that fails is undone, and takes no neighbour with it", async (method) => {
     const db = await open(await fresh());
     const results = await Promise.allSettled(

@@ -33,6 +33,7 @@ export class GroupCommit {
   #waiting: Waiting[] = [];
   #tasks: (() => Promise<void>)[] = [];
   #flushing: Promise<void> | undefined;
+  #arrivals = 0;
   #lastMs = 0;
   #asideUntil = 0;
 
@@ -41,8 +42,14 @@ export class GroupCommit {
   transact<T>(work: () => Promise<T>, light = false): Promise<T> {
     return new Promise((resolve, reject) => {
       this.#waiting.push({ work, light, resolve, reject });
+      this.#arrivals++;
       this.#flushing ??= this.#flush();
     });
+  }
+
+  /** A waiting transaction that grows keeps the group open, as a new one does. */
+  noteMoreWork(): void {
+    this.#arrivals++;
   }
 
   /** Runs `task` between two groups. It writes with the function that it is given, and all others wait. */
@@ -63,9 +70,10 @@ export class GroupCommit {
     while (this.#waiting.length || this.#tasks.length) {
       for (let turn = 0, seen = 1; turn < MAX_TURNS; turn++) {
         await new Promise(setImmediate);
-        if (this.#waiting.length === seen) break;
-        seen = this.#waiting.length;
+        if (this.#arrivals === seen) break;
+        seen = this.#arrivals;
       }
+      this.#arrivals = 0;
       if (this.#waiting.length) await this.#write(this.#waiting.splice(0), true);
       if (this.#tasks.length) await this.#tasks.shift()?.();
     }

@@ -40,6 +40,20 @@ function checkBindable(value: unknown): void {
   throw new TypeError(`SQLite cannot store a value of type ${typeof value}`);
 }
 
+/** libsql takes half as long to return a row as a list, because it makes the name of each field anew for each row. */
+function runnerOf(statement: Libsql.Statement<unknown[]>): (parameters: readonly unknown[]) => QueryResult<unknown> {
+  const names = statement.columns().map(({ name }) => name);
+  if (!names.length) return (parameters) => ({ rows: [], numAffectedRows: BigInt(statement.run(parameters).changes) });
+  const blank = Object.fromEntries(names.map((name): [string, unknown] => [name, null]));
+  function rowOf(values: unknown[]) {
+    const row = { ...blank };
+    for (let index = 0; index < names.length; index++) row[names[index] as string] = values[index];
+    return row;
+  }
+  statement.raw();
+  return (parameters) => ({ rows: (statement.all(parameters) as unknown[][]).map(rowOf) });
+}
+
 /** One connection, with its statements prepared once. */
 function connect(file: string, pragmas: string) {
   const connection = new Libsql(file, { timeout: 5000 });
@@ -48,21 +62,20 @@ function connect(file: string, pragmas: string) {
   } catch (error) {
     rethrow(error);
   }
-  const statements = new LRUCache<string, { statement: Libsql.Statement<unknown[]>; reads: boolean }>({
-    max: 500,
-    memoMethod(sql) {
-      const statement = connection.prepare<unknown[]>(sql);
-      return { statement, reads: statement.columns().length > 0 };
-    },
-  });
+  const statements = new LRUCache<string, ReturnType<typeof runnerOf>>({ max: 500 });
+  function prepare(sql: string) {
+    const run = runnerOf(connection.prepare<unknown[]>(sql));
+    // After this one, a `select *` may have other columns.
+    if (/^\s*(alter|drop)\b/i.test(sql)) statements.clear();
+    else statements.set(sql, run);
+    return run;
+  }
   function execute({ sql, parameters }: Pick<CompiledQuery, "sql" | "parameters">): QueryResult<unknown> {
     // libsql aborts the process when a closed connection is used, too.
     if (!connection.open) throw new Outage("the database has been closed");
     parameters.forEach(checkBindable);
     try {
-      const { statement, reads } = statements.memo(sql);
-      if (reads) return { rows: statement.all(parameters) };
-      return { rows: [], numAffectedRows: BigInt(statement.run(parameters).changes) };
+      return (statements.get(sql) ?? prepare(sql))(parameters);
     } catch (error) {
       return rethrow(error);
     }
@@ -148,6 +161,7 @@ export function openSqlite(folder: string, server: number, log: Logger): Backend
     }),
     space,
     transact: <T>(work: Work<T>, light?: boolean) => group.transact(() => work(tx), light),
+    noteMoreWork: () => group.noteMoreWork(),
     // Transactions already run one at a time.
     lock: async () => {},
     exclusively: (_, work) => work(),

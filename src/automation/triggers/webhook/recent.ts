@@ -121,7 +121,7 @@ export async function findDelivery({ id, owner_id }: Automation, deliveryId: str
     );
   const request = requestIn(row);
   async function input(keep: KeepFile) {
-    if (row?.body) return readBody({ headers: request.headers, body: Buffer.from(row.body) }, settings.limits, keep);
+    if (row?.body) return readBody({ headers: request.headers, body: row.body }, settings.limits, keep);
     throw new PalancaError(
       "conflict",
       because("delivery_not_kept", "The body of this delivery was not kept."),

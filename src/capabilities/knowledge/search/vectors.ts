@@ -31,8 +31,7 @@ interface Signs {
 }
 
 const wordsFor = (dimensions: number) => Math.ceil(dimensions / 32);
-/** libsql gives an ArrayBuffer, and pg a Buffer. */
-const signed = (stored: Uint8Array) => new Int8Array(Buffer.from(stored));
+const signed = (stored: Uint8Array) => new Int8Array(stored);
 
 function signsOf(vectors: Int8Array[], dimensions: number): Int32Array {
   const words = wordsFor(dimensions);
