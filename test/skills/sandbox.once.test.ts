@@ -334,10 +334,13 @@ describe("the pool", () => {
 
   test.runIf(linux)("lets idle processes and the spare go, and starts again", async () => {
     await Promise.all(opened.map((sandbox) => sandbox.close()));
+    // This process has run other files, whose workers may still be there.
+    const others = childrenOf(process.pid);
+    const started = () => childrenOf(process.pid).filter((pid) => !others.includes(pid));
     const { value } = sandboxWith({ idleMs: 300 });
     await value("def run(): pass");
-    expect(childrenOf(process.pid)).not.toEqual([]);
-    await until("the processes to end", () => !childrenOf(process.pid).length);
+    expect(started()).not.toEqual([]);
+    await until("the processes to end", () => !started().length);
     expect(await value("def run(): return 1")).toBe(1);
   });
 
