@@ -6,6 +6,7 @@ import type { Channels, WorkingChannel } from "../../capabilities/channels/chann
 import type { Incoming, Receipt, Received } from "../../capabilities/channels/type.ts";
 import type { Files } from "../../engine/sessions/files.ts";
 import type { Database } from "../../platform/db/database.ts";
+import { prepared } from "../../platform/db/prepared.ts";
 import type { Work } from "../../platform/db/tables.ts";
 import type { Secrets } from "../../platform/secrets/secrets.ts";
 import type { Vault } from "../../platform/secrets/vault.ts";
@@ -29,6 +30,15 @@ interface Parts {
 
 const DUE_AT_ONCE = 200;
 const BYTES_PER_MESSAGE = 2 ** 20;
+
+const selectSoonest = prepared((db) =>
+  db
+    .selectFrom("conversations")
+    .select(["id", "channel_id", "due_at"])
+    .where("due_at", "is not", null)
+    .orderBy("due_at")
+    .limit(DUE_AT_ONCE),
+);
 
 /** Without the owner's secrets, and without fields that are undefined. */
 function scrubbed({ files, ...incoming }: Incoming, secrets: Secrets): Incoming {
@@ -158,13 +168,7 @@ export class Conversations {
   }
 
   async #advanceDue(): Promise<number | null> {
-    const waiting = await this.parts.db.read
-      .selectFrom("conversations")
-      .select(["id", "channel_id", "due_at"])
-      .where("due_at", "is not", null)
-      .orderBy("due_at")
-      .limit(DUE_AT_ONCE)
-      .execute();
+    const { rows: waiting } = await selectSoonest(this.parts.db.read, {});
     const now = Date.now();
     const due = waiting.filter(({ due_at }) => (due_at ?? 0) <= now);
     await Promise.all(due.map((row) => this.change(row)));

@@ -1,7 +1,9 @@
+import { sql } from "kysely";
 import type { ErrorBody } from "../../base/errors/errors.ts";
 import { keyedId } from "../../base/ids.ts";
 import type { Receipt } from "../../capabilities/channels/type.ts";
 import { fromJsonColumn, jsonColumn } from "../../platform/db/columns.ts";
+import { type Params, prepared } from "../../platform/db/prepared.ts";
 import type { DbTables, Queries } from "../../platform/db/tables.ts";
 import { findMessage } from "./store.ts";
 import type { Update } from "./update.ts";
@@ -16,15 +18,20 @@ const PROGRESS = ["sent", "delivered", "read", "failed"];
 
 const isAhead = (state: string | null, of: string | null) => PROGRESS.indexOf(state ?? "") > PROGRESS.indexOf(of ?? "");
 
-/** Locks the row of the message that the service calls `serviceId`. */
-function lockRow(tx: Queries, channelId: string, serviceId: string, message_id: string | null) {
-  const id = keyedId(channelId, "receipt", serviceId);
-  return tx
+const upsertRow = prepared((db, param: Params<{ id: string; now: number; messageId: string | null }>) =>
+  db
     .insertInto("message_receipts")
-    .values({ id, created_at: Date.now(), message_id })
-    .onConflict((earlier) => earlier.column("id").doUpdateSet(message_id ? { message_id } : { id }))
-    .returning(["id", "message_id", "state", "error"])
-    .executeTakeFirstOrThrow();
+    .values({ id: param("id"), created_at: param("now"), message_id: param("messageId") })
+    .onConflict((earlier) =>
+      earlier.column("id").doUpdateSet({ message_id: sql`coalesce(excluded.message_id, message_receipts.message_id)` }),
+    )
+    .returning(["id", "message_id", "state", "error"]),
+);
+
+/** Locks the row of the message that the service calls `serviceId`. */
+async function lockRow(tx: Queries, channelId: string, serviceId: string, messageId: string | null) {
+  const { rows } = await upsertRow(tx, { id: keyedId(channelId, "receipt", serviceId), now: Date.now(), messageId });
+  return rows[0] as Joined & { id: string };
 }
 
 export const noteSent = (tx: Queries, channelId: string, serviceId: string, messageId: string): Promise<Joined> =>

@@ -10,7 +10,7 @@ import { errorNeedsConsent } from "../../engine/calls/effect.ts";
 import { grantOfList } from "../../engine/calls/grant.ts";
 import { outputOf } from "../../engine/calls/outcome.ts";
 import { applyReport, noteSent } from "./receipts.ts";
-import { type InConversation, record } from "./recording.ts";
+import { type InConversation, recordLast } from "./recording.ts";
 import { contentOf, findMessage, type MessageContent, type MessageRow, saveMessage } from "./store.ts";
 
 const RETRY = { max_attempts: 5, delay_ms: 1000, multiplier: 4 };
@@ -58,14 +58,14 @@ async function sendParts(
   }
 }
 
-/** Makes one attempt at a message that this run is to send, and records how it went. A failure does not fail the run. */
+/** Makes one attempt at a message that this run is to send, as its last work, and records how it went. A failure does not fail the run. */
 export async function send(within: InConversation, message: MessageRow, address: string): Promise<void> {
   const serviceIds: string[] = [];
   const failure = await sendParts(within, message, address, serviceIds).catch((error) => {
     if (error instanceof PalancaError && !within.attempt.scope.signal?.aborted) return error;
     throw error;
   });
-  await record(within, async (update, tx) => {
+  recordLast(within, async (update, tx) => {
     if ((await findMessage(tx, message.id))?.sender_run !== within.attempt.run.id) return;
     const attempts = message.attempts + 1;
     if (!failure) await update.settle(message, "sent");

@@ -95,7 +95,9 @@ async function reply(within: InConversation, { text, sources }: Answer): Promise
 }
 
 async function answer(within: InConversation, row: ConversationRow, input: TurnInput): Promise<string | null> {
-  const { run } = within.attempt;
+  const { run, scope } = within.attempt;
+  // The run's claim then shares the next commit, and takes none of its own before the model is asked.
+  scope.journal.confirm().catch(() => {});
   const stopTyping = run.agent_id && !row.silenced ? await showTyping(within, row) : undefined;
   let said: Answer;
   try {

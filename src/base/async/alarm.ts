@@ -11,7 +11,7 @@ const RETRY_MS = 1000;
  */
 export class Alarm {
   #due = Number.POSITIVE_INFINITY;
-  #timer: NodeJS.Timeout | undefined;
+  #cancel = () => {};
   #ringing: Promise<void> | undefined;
   #stopped = false;
   /** A jump of the clock changes what is due, so check again. */
@@ -34,18 +34,21 @@ export class Alarm {
   async stop(): Promise<void> {
     this.#stopped = true;
     this.#stopWatching();
-    clearTimeout(this.#timer);
+    this.#cancel();
     await this.#ringing;
   }
 
   #arm(): void {
-    clearTimeout(this.#timer);
+    this.#cancel();
     if (this.#stopped || this.#ringing || this.#due === Number.POSITIVE_INFINITY) return;
-    const wait = Math.max(0, Math.min(this.#due - this.now(), MAX_SLEEP_MS));
-    this.#timer = setTimeout(() => {
+    const fire = () => {
       if (this.now() < this.#due) this.#arm();
       else this.#ringing = this.#run();
-    }, wait);
+    };
+    const wait = Math.min(this.#due - this.now(), MAX_SLEEP_MS);
+    // A timer takes at least a millisecond.
+    if (wait > 0) this.#cancel = clearTimeout.bind(null, setTimeout(fire, wait));
+    else this.#cancel = clearImmediate.bind(null, setImmediate(fire));
   }
 
   async #run(): Promise<void> {

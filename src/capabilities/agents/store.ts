@@ -107,15 +107,23 @@ export async function latestRuns(db: Queries, { sessionId, agentId }: Thread): P
   return rows.map(({ id }) => id.replace(/ .*/, ""));
 }
 
+const upsertExchange = prepared(
+  (db, param: Params<Required<Omit<Thread, "runId" | "before">> & { messages: string }>) =>
+    db
+      .insertInto("exchanges")
+      .values({
+        id: param("id"),
+        session_id: param("sessionId"),
+        agent_id: param("agentId"),
+        messages: param("messages"),
+      })
+      .onConflict((saved) => saved.column("id").doUpdateSet({ messages: sql`excluded.messages` })),
+);
+
 export async function saveExchange(
   tx: Queries,
   { sessionId, agentId, runId, id = runId }: Thread,
   exchange: Message[],
 ): Promise<void> {
-  const messages = toJson(exchange);
-  await tx
-    .insertInto("exchanges")
-    .values({ id, session_id: sessionId, agent_id: agentId, messages })
-    .onConflict((saved) => saved.column("id").doUpdateSet({ messages }))
-    .execute();
+  await upsertExchange(tx, { id, sessionId, agentId, messages: toJson(exchange) });
 }

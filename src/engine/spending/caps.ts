@@ -2,6 +2,7 @@ import { type RawBuilder, sql } from "kysely";
 import { because } from "../../base/errors/cause.ts";
 import { PalancaError } from "../../base/errors/errors.ts";
 import { DAY_MS } from "../../base/time/wall-clock.ts";
+import { type Params, prepared } from "../../platform/db/prepared.ts";
 import type { Queries } from "../../platform/db/tables.ts";
 import { monthOf } from "../calls/credits.ts";
 
@@ -14,22 +15,31 @@ export interface TokenCap {
 
 export const dayOf = (at: number) => Math.floor(at / DAY_MS);
 
-function rowsUnder({ on, id }: Omit<TokenCap, "tokens">, day: number): RawBuilder<boolean> {
-  if (on === "owner") return sql`owner_id = ${id} and day >= ${dayOf(Date.parse(monthOf(day * DAY_MS)))}`;
+type Period = { id: string; day: number };
+
+const tokensWhere = (which: RawBuilder<unknown>) =>
+  sql<number>`cast(coalesce(sum(case when ${which} then input_tokens + output_tokens + unreported_tokens end), 0) as bigint)`;
+
+const sumOf = (rows: (param: Params<Period>) => RawBuilder<boolean>) =>
+  prepared((db, param: Params<Period>) =>
+    db
+      .selectFrom("model_usage")
+      .select([tokensWhere(sql`server is null`).as("used"), tokensWhere(sql`server is not null`).as("held")])
+      .where(rows(param)),
+  );
+
+const SUMS = {
+  owner: sumOf((param) => sql`owner_id = ${param("id")} and day >= ${param("day")}`),
+  agent: sumOf((param) => sql`agent_id = ${param("id")} and day = ${param("day")}`),
   // The last condition is that of the index.
-  if (on === "channel") return sql`channel_id = ${id} and day = ${day} and channel_id <> ''`;
-  return sql`agent_id = ${id} and day = ${day}`;
-}
+  channel: sumOf((param) => sql`channel_id = ${param("id")} and day = ${param("day")} and channel_id <> ''`),
+};
 
 /** The tokens that count against a cap: those of requests that have ended, and those held for requests in flight. */
-export async function tokensUnder(db: Queries, cap: Omit<TokenCap, "tokens">, day = dayOf(Date.now())) {
-  const sum = (which: RawBuilder<unknown>) =>
-    sql<number>`cast(coalesce(sum(case when ${which} then input_tokens + output_tokens + unreported_tokens end), 0) as bigint)`;
-  return db
-    .selectFrom("model_usage")
-    .select([sum(sql`server is null`).as("used"), sum(sql`server is not null`).as("held")])
-    .where(rowsUnder(cap, day))
-    .executeTakeFirstOrThrow();
+export async function tokensUnder(db: Queries, { on, id }: Omit<TokenCap, "tokens">, today = dayOf(Date.now())) {
+  const day = on === "owner" ? dayOf(Date.parse(monthOf(today * DAY_MS))) : today;
+  const [sums = { used: 0, held: 0 }] = (await SUMS[on](db, { id, day })).rows;
+  return sums;
 }
 
 export function tokensUsedUp({ on, tokens }: TokenCap): PalancaError {

@@ -6,7 +6,7 @@ import { newId } from "../../base/ids.ts";
 import type { Settings } from "../../base/settings/settings.ts";
 import type { Database } from "../../platform/db/database.ts";
 import { independent } from "../../platform/db/independent.ts";
-import type { Queries } from "../../platform/db/tables.ts";
+import type { Queries, Work } from "../../platform/db/tables.ts";
 import type { Response } from "../../platform/egress/egress.ts";
 import type { RequestProgress } from "../../platform/egress/exchange.ts";
 import { ownersTable } from "../calls/credits.ts";
@@ -106,15 +106,25 @@ export class Meter {
       held_until: null,
     };
     const caps = await this.#capsOn(spender);
-    if (!caps.length) return async (ending) => this.#record(spender, await usedBy(row, planned, ending));
+    if (!caps.length)
+      return async (ending) => {
+        const used = await usedBy(row, planned, ending);
+        if (used)
+          await this.#record(
+            spender.journal,
+            independent(spender.userId, (tx) => insertRequest(tx, used)),
+          );
+      };
+    const { keepsOrder } = this.parts.db.backend;
     const queue = caps.map(({ id }) => id).join();
     // On SQLite holds share a commit, so they queue only for room. On Postgres each would occupy a connection meanwhile.
-    const triesAtOnce = this.parts.db.backend.keepsOrder && !this.#waiting.isBusy(queue);
+    const triesAtOnce = keepsOrder && !this.#waiting.isBusy(queue);
     if (!triesAtOnce || !(await this.#tryToHold(caps, row)))
       await this.#waiting.take(queue, spender, () => this.#awaitRoom(spender, caps, row));
     return async (ending) => {
       const used = await usedBy(row, planned, ending);
-      await recordWithRetry(this.parts.db, (tx) => settle(tx, row.id, used));
+      // On Postgres, runs that locked the day's sum beside their owner's credits could deadlock.
+      await this.#record(keepsOrder ? spender.journal : undefined, (tx) => settle(tx, row.id, used));
     };
   }
 
@@ -149,9 +159,7 @@ export class Meter {
   }
 
   /** In a run this goes into the commit that follows it anyway. */
-  async #record({ journal, userId }: Spender, used: UsageRow | undefined): Promise<void> {
-    if (!used) return;
-    const work = independent(userId, (tx) => insertRequest(tx, used));
+  async #record(journal: Spender["journal"], work: Work): Promise<void> {
     if (!journal?.keep) await recordWithRetry(this.parts.db, work);
     else journal.keep(work).catch((err) => this.parts.log.error({ err }, "a model's usage could not be recorded"));
   }

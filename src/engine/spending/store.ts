@@ -43,10 +43,13 @@ const addToSum = (tx: Queries, row: UsageRow) => upsertSum(tx, { ...row, id: "" 
 /** The condition of the index on ids. */
 const IS_REQUEST = sql<boolean>`id <> ''`;
 
+const deleteRequest = prepared((db, param: Params<{ id: string }>) =>
+  db.deleteFrom("model_usage").where(IS_REQUEST).where("id", "=", param("id")),
+);
+
 /** Replaces what was held for a request by what it used. Doing it twice adds it once. */
 export async function settle(tx: Queries, id: string, used: UsageRow | undefined): Promise<void> {
-  const held = tx.deleteFrom("model_usage").where(IS_REQUEST).where("id", "=", id);
-  if ((await held.executeTakeFirstOrThrow()).numDeletedRows && used) await addToSum(tx, used);
+  if ((await deleteRequest(tx, { id })).numAffectedRows && used) await addToSum(tx, used);
 }
 
 /** A request whose process died may have been billed in full, so all that was held for it counts as used. */

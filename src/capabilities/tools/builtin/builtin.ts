@@ -30,13 +30,14 @@ export const PURE = {
 export function defineBuiltin<Services, Args extends z.ZodType>(builtin: Builtin<Services, Args>) {
   const { slug, title, description, args: schema, hints, repeatable, reads, destinations } = builtin;
   const parameters = lazy(() => jsonSchemaOf(schema));
+  const outputSchema = lazy(() => builtin.output && jsonSchemaOf(builtin.output, "output"));
   const argumentIssues = (args: JsonObject) => issuesUnder("args", issuesOf(schema, args));
   return {
     slug,
     fields: () => ({ title, description, parameters: parameters() }),
     behaviour: (services: Services): Behaviour => ({
       parameters: parameters(),
-      outputSchema: builtin.output && jsonSchemaOf(builtin.output, "output"),
+      outputSchema: outputSchema(),
       hints,
       repeatable,
       reads,
