@@ -97,6 +97,13 @@ describe("settings", () => {
 describe("send_email", () => {
   beforeAll(() => person.ok("mail.configure", smtp.settings));
 
+  test("delivers a long text and long HTML unchanged", async () => {
+    const content = { text: "Línea 🎉\n.\n".repeat(40_000), html: "<p>Año 🎉</p>".repeat(40_000) };
+    await send({ to: "ana@example.com", subject: "Long", ...content });
+    const { text, html } = smtp.messages.at(-1);
+    expect([text === content.text, html === content.html]).toEqual([true, true]);
+  });
+
   test("delivers text, HTML and session files unchanged, for 1 credit", async () => {
     const files = { "a/año.csv": Buffer.from("a,b\n1,2\r\n.\n"), "logo.png": randomBytes(300_000) };
     const written = [];

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { inSlices, mapEach, type Sliced } from "../../../base/async/slices.ts";
 import { because } from "../../../base/errors/cause.ts";
 import { rule } from "../../../base/errors/zod-issues.ts";
 import { type JsonObject, toText } from "../../../base/json/json.ts";
@@ -30,12 +31,13 @@ function testOf(wanted: unknown, contains: boolean): (cell: Cell | undefined) =>
   return (cell) => holds(String(cell?.value ?? ""));
 }
 
-export function rowsWhere(table: Table, conditions: JsonObject, contains = false): Row[] {
+export function* rowsWhere(table: Table, conditions: JsonObject, contains = false): Sliced<Row[]> {
   const tests = [...placer(table)(conditions, "where")].map(([index, wanted]) => ({
     index,
     test: testOf(wanted, contains),
   }));
-  return table.rows.filter(({ cells }) => tests.every(({ index, test }) => test(cells[index])));
+  const fits = yield* mapEach(table.rows, ({ cells }) => tests.every(({ index, test }) => test(cells[index])));
+  return table.rows.filter((_, at) => fits[at]);
 }
 
 const paging = { limit: limit(100, MAX_ROWS), offset: z.int().min(0).default(0).describe("How many rows to skip.") };
@@ -96,6 +98,6 @@ export const find = defineOperation({
   ...reading,
   async run(args, api) {
     const table = await readTable(api, args);
-    return pageOf(table, rowsWhere(table, args.where, args.contains), args);
+    return pageOf(table, await inSlices(rowsWhere(table, args.where, args.contains)), args);
   },
 });

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { atOnce } from "../../../base/async/slices.ts";
 import { because } from "../../../base/errors/cause.ts";
 import { invalidField, PalancaError } from "../../../base/errors/errors.ts";
 import { rule } from "../../../base/errors/zod-issues.ts";
@@ -86,7 +87,8 @@ export const update = defineOperation({
     change(api, args, "all", (table) => {
       const put = placer(table);
       const [keys, placed] = [[...put(args.where, "where").keys()], put(args.values, "values")];
-      const found = rowsWhere(table, args.where);
+      // A pause here would give others longer to move the rows before the write.
+      const found = atOnce(rowsWhere(table, args.where));
       const params = { tab: table.tab, where: toJson(args.where), rows: numbersOf(found) };
       if (!args.all && !found.length) {
         const cause = because("sheet_row_not_found", `No row of "${params.tab}" has ${params.where}.`, params);

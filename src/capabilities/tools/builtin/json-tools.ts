@@ -1,6 +1,8 @@
 import { z } from "zod";
+import { inSlices } from "../../../base/async/slices.ts";
 import { jmespath } from "../../../base/expressions/fields.ts";
 import { toJson } from "../../../base/json/json.ts";
+import { readJson as readInPieces } from "../../../base/json/json-pieces.ts";
 import type { Settings } from "../../../base/settings/settings.ts";
 import { defineListedBuiltin, PURE } from "./builtin.ts";
 import { readJson, requireWritable } from "./text/json.ts";
@@ -25,7 +27,8 @@ export const jsonParse = defineListedBuiltin({
       const input = { text, path, limits: settings.limits };
       if (text.length <= SHORT_TEXT && !MAY_MULTIPLY.test(path ?? "")) return { value: readJson(input) };
       const task = taskOf(call, "Reading the JSON", "Use a shorter text or a simpler path.");
-      return { value: await textWorkers.run("readJson", input, task) };
+      const json = await textWorkers.run("readJson", input, task);
+      return { value: await inSlices(readInPieces(json, Number.POSITIVE_INFINITY)) };
     },
 });
 
