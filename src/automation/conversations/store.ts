@@ -6,7 +6,8 @@ import { parseJson } from "../../base/json/json.ts";
 import type { Contact, Incoming, RemoteFile } from "../../capabilities/channels/type.ts";
 import type { Source } from "../../capabilities/knowledge/citations.ts";
 import type { FileView } from "../../engine/sessions/files.ts";
-import { type Params, prepared, preparedInsert } from "../../platform/db/prepared.ts";
+import { type Params, prepared } from "../../platform/db/prepared.ts";
+import { preparedInsert } from "../../platform/db/rows.ts";
 import type { DbTables, Queries } from "../../platform/db/tables.ts";
 
 export type ConversationRow = Omit<Selectable<DbTables["conversations"]>, "seq">;

@@ -105,6 +105,7 @@ export async function endRun(tx: Queries, backend: Backend, run: RunRow, ending:
   run.status = error ? "failed" : "succeeded";
   run.error = jsonColumn(error);
   run.finished_at = Date.now();
+  run.wake_at = null;
   run.attention = ending.needsAttention && isOwnConcern ? 1 : null;
   if (ending.hasLeftovers) await closeLeftovers(tx, run.id);
   if (isMailed) await queueNotice(tx, run.owner_id, "failure", run.id);

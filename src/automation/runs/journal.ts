@@ -6,7 +6,8 @@ import type { Database } from "../../platform/db/database.ts";
 import { independent, whenAllStopped } from "../../platform/db/independent.ts";
 import type { Queries, Work } from "../../platform/db/tables.ts";
 import { allowance, type Budget, overBudget, spend } from "./budgets.ts";
-import { FENCE, type RunRow } from "./store.ts";
+import { fence } from "./fence.ts";
+import type { RunRow } from "./store.ts";
 
 interface Entry {
   work: Work;
@@ -30,7 +31,7 @@ export class RunJournal implements Journal {
   takeAlong: () => Work | undefined = () => undefined;
   readonly #queue: Entry[] = [];
   readonly #epoch: number;
-  #fence = FENCE.first;
+  #isFirst = true;
   #writing = false;
   #reserved: number;
   #abandoned: Abandoned | undefined;
@@ -130,7 +131,7 @@ export class RunJournal implements Journal {
         // Runs lock their own rows before their owner's credits, so they have a lane apart from calls that do not.
         const lane = `runs ${this.run.owner_id}`;
         const { results, credits } = await recordWithRetry(this.db, shares ? independent(lane, work) : work);
-        this.#fence = FENCE.later;
+        this.#isFirst = false;
         this.run.epoch = this.#epoch;
         this.run.credits += credits;
         for (const [index, { resolve }] of batch.entries()) resolve?.(results[index]);
@@ -145,14 +146,20 @@ export class RunJournal implements Journal {
   }
 
   async #apply(tx: Queries, batch: Entry[], atOnce: boolean) {
-    const { id, epoch: held, started_at } = this.run;
+    const { id, epoch, started_at } = this.run;
     const reserved = batch.reduce((sum, { credits }) => sum + credits, 0);
-    const ours = { id, held, epoch: this.#epoch, startedAt: started_at ?? Date.now(), credits: reserved };
-    if (!(await this.#fence(tx, ours)).numAffectedRows) throw new Abandoned("the run was cancelled or taken over");
-    const results = atOnce ? await whenAllStopped(batch.map(({ work }) => work(tx))) : [];
-    if (!atOnce) for (const { work } of batch) results.push(await work(tx));
+    const hold = { id, epoch, credits: reserved, started_at: this.#isFirst ? (started_at ?? Date.now()) : null };
+    const checking = fence(tx, hold).then((isOurs) => {
+      if (!isOurs) throw new Abandoned("the run was cancelled or taken over");
+    });
+    // Work that is sent before the check's answer is rolled back if that fails.
+    const results = atOnce ? (await whenAllStopped([checking, ...batch.map(({ work }) => work(tx))])).slice(1) : [];
+    if (!atOnce) {
+      await checking;
+      for (const { work } of batch) results.push(await work(tx));
+    }
     const refused = batch.reduce((sum, { credits }, index) => sum + (results[index] === false ? credits : 0), 0);
-    if (refused) await this.#fence(tx, { ...ours, held: ours.epoch, credits: -refused });
+    if (refused) await fence(tx, { id, epoch: this.#epoch, credits: -refused, started_at: null });
     return { results, credits: reserved - refused };
   }
 }

@@ -7,9 +7,10 @@ import { isDerived } from "../../base/ids.ts";
 import { isObject, parseJson } from "../../base/json/json.ts";
 import type { Settings } from "../../base/settings/settings.ts";
 import type { Outputs } from "../../engine/sessions/outputs.ts";
+import type { Backend } from "../../platform/db/backend.ts";
 import type { Database } from "../../platform/db/database.ts";
-import { independent } from "../../platform/db/independent.ts";
-import type { Work } from "../../platform/db/tables.ts";
+import { independent, whenAllStopped } from "../../platform/db/independent.ts";
+import type { Queries, Work } from "../../platform/db/tables.ts";
 import type { Secrets } from "../../platform/secrets/secrets.ts";
 import { withNestedSteps } from "./nested-view.ts";
 import type { Plans } from "./plan.ts";
@@ -39,6 +40,16 @@ interface Parts {
 interface Snapshot {
   run: RunRow;
   ended: ReadonlyMap<number, StepRow>;
+}
+
+/** Whoever triggered the run saw its automation on, but it may have been switched off since. */
+async function requireStillOn(tx: Queries, backend: Backend, run: RunRow): Promise<void> {
+  if (!isUnattended(run) || (await isAutomationOn(tx, backend, run))) return;
+  throw new PalancaError(
+    "not_active",
+    because("automation_just_switched_off", "This automation has just been switched off."),
+    "It is not available until a person activates it.",
+  );
 }
 
 /** Runs as callers see them: starting one, waiting for it, reading it. */
@@ -83,15 +94,7 @@ export class Runs {
     const { dispatcher } = this.parts.runner;
     const release = dispatcher.reserve?.(run);
     const insert: Work = async (tx) => {
-      // Whoever triggered it saw the automation on, but it may have been switched off since.
-      if (isUnattended(run) && !(await isAutomationOn(tx, db.backend, run))) {
-        throw new PalancaError(
-          "not_active",
-          because("automation_just_switched_off", "This automation has just been switched off."),
-          "It is not available until a person activates it.",
-        );
-      }
-      await insertRun(tx, run);
+      await whenAllStopped([requireStillOn(tx, db.backend, run), insertRun(tx, run)]);
       if (along) await along(tx);
     };
     // Two servers that insert the same ids in another order would deadlock.

@@ -11,7 +11,8 @@ import type { WaitingFor } from "../../engine/calls/suspension.ts";
 import type { Outputs } from "../../engine/sessions/outputs.ts";
 import type { Backend } from "../../platform/db/backend.ts";
 import { fromJsonColumn } from "../../platform/db/columns.ts";
-import { type Params, prepared, preparedInsert } from "../../platform/db/prepared.ts";
+import { type Params, prepared } from "../../platform/db/prepared.ts";
+import { preparedInsert, preparedUpdate } from "../../platform/db/rows.ts";
 import type { DbTables, OutputColumns, Queries } from "../../platform/db/tables.ts";
 import type { Secrets } from "../../platform/secrets/secrets.ts";
 import { releaseSlots } from "./slots.ts";
@@ -159,36 +160,10 @@ export function claimRun(tx: Queries, id: string, server: number): Promise<RunRo
     .executeTakeFirst();
 }
 
-const fenceThat = (starts: boolean) =>
-  prepared((db, param: Params<{ id: string; held: number; epoch: number; credits: number; startedAt: number }>) =>
-    db
-      .updateTable("runs")
-      .set({ credits: sql`credits + ${param("credits")}` })
-      .$if(starts, (row) => row.set({ epoch: param("epoch"), status: "running", started_at: param("startedAt") }))
-      .where("id", "=", param("id"))
-      .where("epoch", "=", param("held"))
-      .where("finished_at", "is", null),
-  );
-
-/**
- * Opens every transaction of a run. It changes no row once the run has been cancelled or taken over. Only the first
- * sets the status, because setting it rewrites an index.
- */
-export const FENCE = { first: fenceThat(true), later: fenceThat(false) };
-
-export const finishRun = prepared((db, param: Params<RunRow>) =>
-  db
-    .updateTable("runs")
-    .set({
-      status: param("status"),
-      error: param("error"),
-      finished_at: param("finished_at"),
-      worked_ms: param("worked_ms"),
-      attention: param("attention"),
-      wake_at: null,
-    })
-    .where("id", "=", param("id")),
-);
+// biome-ignore format: a list of columns reads best as a block
+export const finishRun = preparedUpdate<RunRow>("runs", [
+  "status", "error", "finished_at", "worked_ms", "attention", "wake_at",
+]);
 
 /** Suspends a run. A wake-up that arrived while it was working is kept. Returns when it is due. */
 export async function parkRun(tx: Queries, run: RunRow, until: number | null): Promise<number | null> {

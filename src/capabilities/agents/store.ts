@@ -1,7 +1,8 @@
 import { type Expression, type Selectable, sql } from "kysely";
 import { parseJson, toJson } from "../../base/json/json.ts";
 import { formatPlace, type Place } from "../../base/place.ts";
-import { type Params, prepared, preparedInsert } from "../../platform/db/prepared.ts";
+import { type Params, prepared } from "../../platform/db/prepared.ts";
+import { preparedInsert } from "../../platform/db/rows.ts";
 import type { DbTables, Queries } from "../../platform/db/tables.ts";
 import type { AssistantPart, Message } from "./messages.ts";
 

@@ -2,7 +2,7 @@ import { setImmediate as nextTurn } from "node:timers/promises";
 import { parseJson, toJson } from "../../base/json/json.ts";
 import type { Journal } from "../../engine/calls/journal.ts";
 import type { Database } from "../../platform/db/database.ts";
-import { preparedInsert } from "../../platform/db/prepared.ts";
+import { preparedInsert } from "../../platform/db/rows.ts";
 import type { DbTables, Queries, Work } from "../../platform/db/tables.ts";
 
 // A skill's history is stored as numbered parts. A part is a JSON head, and a body of any size that is cut into rows.

@@ -1,7 +1,8 @@
 import type { ErrorBody } from "../../base/errors/errors.ts";
 import { type JsonObject, parseJson } from "../../base/json/json.ts";
 import type { Call } from "../../engine/calls/call.ts";
-import { prepared, preparedInsert } from "../../platform/db/prepared.ts";
+import { prepared } from "../../platform/db/prepared.ts";
+import { preparedInsert } from "../../platform/db/rows.ts";
 import type { Queries } from "../../platform/db/tables.ts";
 import { namedMask } from "../../platform/secrets/masks.ts";
 

@@ -2,6 +2,8 @@ import { sql } from "kysely";
 import { because } from "../../base/errors/cause.ts";
 import { PalancaError } from "../../base/errors/errors.ts";
 import { isTeam } from "../../base/teams.ts";
+import { batched } from "../../platform/db/batched.ts";
+import { whenAllStopped } from "../../platform/db/independent.ts";
 import { type Params, prepared } from "../../platform/db/prepared.ts";
 import type { Queries } from "../../platform/db/tables.ts";
 
@@ -26,17 +28,31 @@ const spend = prepared((db, param: Params<{ userId: string; month: string; credi
     .where(total, "<=", sql<number>`coalesce(${capIn("users")}, ${capIn("teams")}, ${total})`);
 });
 
-/** Adds to the month's total unless that would exceed the owner's cap. The check and the sum are one statement. */
-export async function charge(tx: Queries, userId: string, credits: number, at: number): Promise<boolean> {
-  if (credits === 0) return true;
-  const values = { userId, month: monthOf(at), credits };
+type Charge = { userId: string; month: string; credits: number };
+
+async function chargeOne(tx: Queries, values: Charge): Promise<boolean> {
   if ((await spend(tx, values)).numAffectedRows) return true;
   await tx
     .insertInto("credit_totals")
-    .values({ user_id: userId, month: values.month, spent: 0 })
+    .values({ user_id: values.userId, month: values.month, spent: 0 })
     .onConflict((exists) => exists.doNothing())
     .execute();
   return Boolean((await spend(tx, values)).numAffectedRows);
+}
+
+/** Charges that all fit are made as their sum. */
+async function chargeMany(tx: Queries, all: Charge[]): Promise<boolean[]> {
+  const sum = { ...(all[0] as Charge), credits: all.reduce((total, { credits }) => total + credits, 0) };
+  const isOneRow = all.every(({ userId, month }) => userId === sum.userId && month === sum.month);
+  if (isOneRow && (await chargeOne(tx, sum))) return all.map(() => true);
+  return whenAllStopped(all.map((values) => chargeOne(tx, values)));
+}
+
+const chargeInBatch = batched(chargeOne, chargeMany);
+
+/** Adds to the month's total unless that would exceed the owner's cap. The check and the sum are one statement. */
+export function charge(tx: Queries, userId: string, credits: number, at: number): Promise<boolean> {
+  return credits === 0 ? Promise.resolve(true) : chargeInBatch(tx, { userId, month: monthOf(at), credits });
 }
 
 export async function balance(db: Queries, userId: string) {

@@ -7,7 +7,7 @@ import { observe } from "../../base/observe.ts";
 import { formatPlace } from "../../base/place.ts";
 import { jsonColumn } from "../../platform/db/columns.ts";
 import { independent } from "../../platform/db/independent.ts";
-import type { Queries, Work } from "../../platform/db/tables.ts";
+import type { Work } from "../../platform/db/tables.ts";
 import { refuseMask } from "../../platform/secrets/masks.ts";
 import { NO_OUTPUT, type Outputs } from "../sessions/outputs.ts";
 import { type ApprovalRequest, approvalId, askPerson, findApproval } from "./approvals.ts";
@@ -20,7 +20,7 @@ import { covers, entryFor } from "./grant.ts";
 import { Abandoned, isStop } from "./journal.ts";
 import type { Outcome } from "./outcome.ts";
 import { findRecord, isRecord } from "./replay.ts";
-import { type CallRow, endCall, hasEnded, INTERRUPTED, insertCall } from "./store.ts";
+import { type CallRow, endCall, hasEnded, INTERRUPTED, insertCall, insertIfPaid } from "./store.ts";
 import { Suspended, tokenAwaited } from "./suspension.ts";
 import type { Perform, Tool } from "./tool.ts";
 import { sumLateStart } from "./usage.ts";
@@ -149,7 +149,7 @@ export class Pipeline {
     const row = this.#newRow(call, Date.now(), await packCallState(call, args, Boolean(question), this.parts));
     if (question) return this.#hold(row, call, question);
     try {
-      await this.#charge(row, call, insertCall);
+      await this.#charge(row, call, insertIfPaid);
     } catch (error) {
       if (!isStop(error)) await dropCallState(row, this.parts);
       throw error;
@@ -214,7 +214,7 @@ export class Pipeline {
   }
 
   /** The charge and the record of the start are one transaction. */
-  async #charge(row: CallRow, call: Call, write: (tx: Queries, row: CallRow) => Promise<unknown>) {
+  async #charge(row: CallRow, call: Call, write: typeof insertIfPaid) {
     call.checkDraining();
     const { credits } = call.request.tool;
     const charged = {
@@ -224,11 +224,10 @@ export class Pipeline {
       started_at: steadyNow(),
       effect: call.effectAtStart,
     };
-    const start: Work<boolean> = async (tx) =>
-      (await charge(tx, row.owner_id, credits, Date.now())) && Boolean(await write(tx, charged));
+    const start: Work<boolean> = (tx) => write(tx, charged, charge(tx, row.owner_id, credits, Date.now()));
     const started = await call.scope.journal.begin(
       credits,
-      write === insertCall ? independent(row.owner_id, start) : start,
+      write === insertIfPaid ? independent(row.owner_id, start) : start,
     );
     if (!started) throw exhausted(credits);
     Object.assign(row, charged);
@@ -263,7 +262,8 @@ export class Pipeline {
       const prepared = await prepare(tool, args, call);
       perform = waited ? () => call.finishWait(waited).then(prepared) : prepared;
       if (!call.resumed) {
-        await this.#charge(row, call, async (tx, { status, credits, started_at, effect }) => {
+        await this.#charge(row, call, async (tx, { status, credits, started_at, effect }, paying) => {
+          if (!(await paying)) return false;
           const held = tx
             .updateTable("calls")
             .set({ status, credits, started_at, effect })

@@ -3,8 +3,10 @@ import { because } from "../../base/errors/cause.ts";
 import { type ErrorBody, PalancaError } from "../../base/errors/errors.ts";
 import { toJson } from "../../base/json/json.ts";
 import { atStep, formatPlace, nestedStepPatterns, type Place, prefixesOf } from "../../base/place.ts";
-import { type Params, prepared, preparedInsert } from "../../platform/db/prepared.ts";
-import type { DbTables, OutputColumns, Queries } from "../../platform/db/tables.ts";
+import { whenAllStopped } from "../../platform/db/independent.ts";
+import { type Params, prepared } from "../../platform/db/prepared.ts";
+import { preparedInsert, preparedUpdate } from "../../platform/db/rows.ts";
+import type { DbTables, Queries } from "../../platform/db/tables.ts";
 
 export type CallRow = Omit<Selectable<DbTables["calls"]>, "seq">;
 /** A call without the two columns that can be large and that a list does not show. */
@@ -45,28 +47,21 @@ export async function findCall(db: Queries, id: string): Promise<CallRow | undef
   return (await selectCall(db, { id })).rows[0];
 }
 
-export const endCall = prepared(
-  (
-    db,
-    param: Params<
-      OutputColumns & Pick<CallRow, "id" | "status" | "error" | "duration_ms" | "extras" | "effect" | "repeatable">
-    >,
-  ) =>
-    db
-      .updateTable("calls")
-      .set({
-        status: param("status"),
-        error: param("error"),
-        effect: param("effect"),
-        repeatable: param("repeatable"),
-        duration_ms: param("duration_ms"),
-        extras: param("extras"),
-        output: param("output"),
-        output_file: param("output_file"),
-        output_bytes: param("output_bytes"),
-      })
-      .where("id", "=", param("id")),
+// biome-ignore format: a list of columns reads best as a block
+export const endCall = preparedUpdate<CallRow>("calls", [
+  "status", "error", "effect", "repeatable", "duration_ms", "extras", "output", "output_file", "output_bytes",
+]);
+
+const deleteById = prepared((db, param: Params<{ id: string }>) =>
+  db.deleteFrom("calls").where("id", "=", param("id")),
 );
+
+/** Records a new call if `paying` succeeds. Both are sent at once, since a refusal is rare and a round trip is not free. */
+export async function insertIfPaid(tx: Queries, row: CallRow, paying: Promise<boolean>): Promise<boolean> {
+  const [isPaid] = await whenAllStopped([paying, insertCall(tx, row)]);
+  if (!isPaid) await deleteById(tx, row);
+  return isPaid === true;
+}
 
 /** Fails calls that nobody will finish. */
 export function failCalls(tx: Queries, error: ErrorBody) {

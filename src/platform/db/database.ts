@@ -8,7 +8,7 @@ import { newId } from "../../base/ids.ts";
 import { toJson } from "../../base/json/json.ts";
 import { type Backend, MAX_SERVER } from "./backend.ts";
 import { jsonColumn } from "./columns.ts";
-import { preparedInsert } from "./prepared.ts";
+import { preparedInsert } from "./rows.ts";
 import { Signals } from "./signals.ts";
 import type { Queries, Work } from "./tables.ts";
 

@@ -10,8 +10,13 @@ export function independent<T>(lane: string, work: Work<T>): Work<T> {
   return work;
 }
 
-/** As `Promise.all`, but it fails only once all have stopped, so that no statement comes after its transaction. */
+/**
+ * As `Promise.all`, but it fails only once all have stopped, so that no statement comes after its transaction. The
+ * failure is that of the first in the list.
+ */
 export async function whenAllStopped<T>(working: Promise<T>[]): Promise<T[]> {
-  await Promise.allSettled(working);
-  return Promise.all(working);
+  return (await Promise.allSettled(working)).map((one) => {
+    if (one.status === "rejected") throw one.reason;
+    return one.value;
+  });
 }

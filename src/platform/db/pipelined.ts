@@ -13,9 +13,9 @@ export interface Lent {
 
 /**
  * A named statement keeps its plan. One that was made while a table was nearly empty would read the whole table, and
- * go on doing so as it grows, until Postgres next analyses it.
+ * go on doing so as it grows, until Postgres next analyses it. One that takes a list would be planned again each time.
  */
-const BEGIN = "begin; set local enable_seqscan = off";
+const BEGIN = "begin; set local enable_seqscan = off; set local plan_cache_mode = force_generic_plan";
 
 /** By their text. Only `prepared` queries are named, so there are few. */
 const names = new Map<string, string>();

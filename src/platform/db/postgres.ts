@@ -39,7 +39,7 @@ async function borrow(pool: pg.Pool): Promise<Lent> {
     gather() {
       if (stream.writableCorked) return;
       stream.cork();
-      process.nextTick(() => stream.uncork());
+      setImmediate(() => stream.uncork());
     },
     release: () => client.release(broken),
   };

@@ -1,7 +1,7 @@
 import { because } from "../../base/errors/cause.ts";
 import { notFound } from "../../base/errors/errors.ts";
 import { parseJson } from "../../base/json/json.ts";
-import { preparedInsert } from "./prepared.ts";
+import { preparedInsert } from "./rows.ts";
 import type { DbTables, Queries } from "./tables.ts";
 
 const insertVersion = preparedInsert("versions");
