@@ -4,7 +4,7 @@
 import { cpus, homedir } from "node:os";
 import { join } from "node:path";
 import { parseArgs } from "node:util";
-import { forSeconds, loop, round } from "../support/measure.mjs";
+import { forSeconds, loop, middleOf, round } from "../support/measure.mjs";
 import { startScript } from "../support/processes.mjs";
 import executor from "./executor.mjs";
 import n8n from "./n8n.mjs";
@@ -75,7 +75,6 @@ async function prepare(server, name, { callers, figure }) {
   return measure;
 }
 
-const middleOf = (figures) => figures.toSorted((a, b) => a - b)[Math.floor(figures.length / 2)];
 const shown = (figure) => round(figure).toLocaleString("en");
 
 console.log(`Node ${process.version}, ${cpus().length} cores. Bold ratios miss their target.\n`);

@@ -3,13 +3,14 @@
 import { join } from "node:path";
 import pg from "pg";
 import { activeChain, echoTool } from "../support/fixtures.mjs";
-import { check, rateAndLatency, round } from "../support/measure.mjs";
+import { check, forSeconds, loop, middleOf, round } from "../support/measure.mjs";
 import { startPalanca, startScript } from "../support/processes.mjs";
 
 const COMMIT_US = 2000;
+const TURNS = 5;
 const STEPS = Array(5).fill({ tool: "echo", args: { n: 1 } });
 
-async function measure(env, upstream, seconds) {
+async function workOn(env, upstream) {
   const { person, assistant, stop } = await startPalanca(env);
   await echoTool(person, upstream);
   const trigger = { automation: await activeChain(person, STEPS), wait_ms: 20_000 };
@@ -17,11 +18,22 @@ async function measure(env, upstream, seconds) {
     const answer = await send();
     check(answer.status === "succeeded", answer);
   };
-  const call = succeeding(() => assistant.execute("tools.call", { tool: "echo", args: { n: 1 } }));
-  const run = succeeding(() => assistant.action("workflows.trigger", trigger));
-  const figures = { calls: await rateAndLatency(call, seconds), runs: await rateAndLatency(run, seconds) };
-  await stop();
-  return figures;
+  const calls = succeeding(() => assistant.execute("tools.call", { tool: "echo", args: { n: 1 } }));
+  return { calls, runs: succeeding(() => assistant.action("workflows.trigger", trigger)), stop };
+}
+
+/** After a warm-up the servers take turns, so that a slow moment of the machine falls on all, and the middle one counts. */
+async function compare(servers, what, { seconds, report }) {
+  const turns = servers.map(() => []);
+  for (const server of servers) await loop(server[what], 16, forSeconds(2 * seconds));
+  for (let turn = 0; turn < TURNS; turn++)
+    for (const [index, server] of servers.entries())
+      turns[index].push((await loop(server[what], 16, forSeconds(seconds / 2))).perSecond);
+  const rates = turns.map(middleOf);
+  for (const [index, server] of servers.entries()) {
+    const { p50 } = await loop(server[what], 1, forSeconds(seconds / 2));
+    report(`${server.title}: ${what}`, { p50, perSecond: rates[index], ofSqlite: round(rates[index] / rates[0]) });
+  }
 }
 
 export default async function postgres({ upstream, seconds, report }) {
@@ -35,8 +47,7 @@ export default async function postgres({ upstream, seconds, report }) {
     direct.port || "5432",
   ]);
 
-  const sqlite = await measure({}, upstream, seconds);
-  for (const [what, figures] of Object.entries(sqlite)) report(`SQLite: ${what}`, figures);
+  const servers = [{ title: "SQLite", ...(await workOn({}, upstream)) }];
   const setups = [
     { title: "Postgres", host: direct.host },
     { title: "Postgres, commits of 2 ms", host: direct.host, isSlowDisk: true },
@@ -51,9 +62,12 @@ export default async function postgres({ upstream, seconds, report }) {
         await admin.query(`alter database ${name} set ${setting}`);
     const { href } = Object.assign(new URL(direct), { host, pathname: name });
     const env = { PALANCA_DATABASE_URL: href, PALANCA_MASTER_KEY: "a-master-key-for-the-benchmark-only" };
-    for (const [what, figures] of Object.entries(await measure(env, upstream, seconds)))
-      report(`${title}: ${what}`, { ...figures, ofSqlite: round(figures.perSecond / sqlite[what].perSecond) });
-    await admin.query(`drop database ${name} with (force)`);
+    servers.push({ title, name, ...(await workOn(env, upstream)) });
+  }
+  for (const what of ["calls", "runs"]) await compare(servers, what, { seconds, report });
+  for (const { name, stop } of servers) {
+    await stop();
+    if (name) await admin.query(`drop database ${name} with (force)`);
   }
   await admin.end();
 }

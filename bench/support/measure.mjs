@@ -5,6 +5,8 @@ export function check(holds, answer) {
 
 export const round = (value) => Number(value.toPrecision(3));
 
+export const middleOf = (figures) => figures.toSorted((a, b) => a - b)[Math.floor(figures.length / 2)];
+
 function summary(times) {
   const sorted = times.toSorted((a, b) => a - b);
   const at = (share) => round(sorted[Math.min(sorted.length - 1, Math.floor(sorted.length * share))]);
