@@ -206,7 +206,7 @@ describe.skipIf(server.env.PALANCA_DATABASE_URL)("after a restart", () => {
     const args = { type: "contact", properties: { email: "lead@example.org" } };
     const { id: run } = await runSteps(person, [{ tool: `${slug}_upsert`, args }], { wait_ms: 0 });
     await until("the refusal", () => writes);
-    await sleep(500);
+    await until("its record", async () => (await person.ok("calls.list", { run })).items[0].effect === "none");
     await server.crashAndRestart();
     expect(await person.ok("runs.get", { run, wait_ms: 20_000 })).toMatchObject({ status: "succeeded", credits: 1 });
     expect([writes, api.records.contacts.length]).toEqual([2, 1]);

@@ -1,10 +1,10 @@
-import { describe, expect, test } from "vitest";
+import { expect, test } from "vitest";
 import {
   choose,
+  describeInBrowser,
   expectAccessible,
   expectFailedRequest,
   fill,
-  noBrowser,
   openPage,
   PHONE,
   press,
@@ -18,24 +18,24 @@ import { mailServer } from "../support/smtp.ts";
 import { teamOn } from "../support/teams.ts";
 import { BOT_TOKEN, telegramApi } from "../support/telegram.ts";
 
-const smtp = await mailServer();
-const server = await startServer({ PALANCA_SMTP_URL: smtp.url, PALANCA_MAIL_FROM: "palanca@example.com" });
-const [admin, outsider, viewer] = [await server.addUser("admin"), await server.addUser(), await server.addUser()];
-const team = await teamOn(server, { name: "Finance" });
-const editor = await team.join(admin, "editor");
-await team.join(viewer, "viewer");
-const api = await mockApi();
+describeInBrowser("approvers and notices in the dashboard", async () => {
+  const smtp = await mailServer();
+  const server = await startServer({ PALANCA_SMTP_URL: smtp.url, PALANCA_MAIL_FROM: "palanca@example.com" });
+  const [admin, outsider, viewer] = [await server.addUser("admin"), await server.addUser(), await server.addUser()];
+  const team = await teamOn(server, { name: "Finance" });
+  const editor = await team.join(admin, "editor");
+  await team.join(viewer, "viewer");
+  const api = await mockApi();
 
-const inTeam = (path) => `${path}?in_team=${team.slug}`;
-const button = (page, name) => page.getByRole("button", { name, exact: true });
+  const inTeam = (path) => `${path}?in_team=${team.slug}`;
+  const button = (page, name) => page.getByRole("button", { name, exact: true });
 
-async function mailedLink({ email }, part) {
-  const isIt = ({ recipients, text }) => recipients.includes(email) && text.includes(part);
-  const { text } = await until("the mail", () => smtp.messages.find(isIt));
-  return /http\S+\/inbox\S+/.exec(text)[0];
-}
+  async function mailedLink({ email }, part) {
+    const isIt = ({ recipients, text }) => recipients.includes(email) && text.includes(part);
+    const { text } = await until("the mail", () => smtp.messages.find(isIt));
+    return /http\S+\/inbox\S+/.exec(text)[0];
+  }
 
-describe.skipIf(noBrowser)("approvers and notices in the dashboard", () => {
   test("an editor names approvers, who follow their links and decide, one from outside and on a phone", async () => {
     const { id: automation } = await editor.ok(
       "automations.create",

@@ -1,9 +1,9 @@
-import { describe, expect, test } from "vitest";
+import { expect, test } from "vitest";
 import {
+  describeInBrowser,
   expectAccessible,
   expectFailedRequest,
   fill,
-  noBrowser,
   openPage,
   PHONE,
   press,
@@ -23,7 +23,7 @@ async function signInAs(page, login) {
   await see(page, `Signed in as ${login}`);
 }
 
-describe.skipIf(noBrowser)("signing in to a connection in the browser", async () => {
+describeInBrowser("signing in to a connection in the browser", async () => {
   const server = await startServer();
   const { person } = server;
   const redirectUri = `${server.url}/connections/callback`;

@@ -1,12 +1,12 @@
-import { describe, expect, onTestFinished, test } from "vitest";
+import { expect, onTestFinished, test } from "vitest";
 import { authenticator, enrol } from "../support/authenticator.ts";
 import {
   choose,
+  describeInBrowser,
   download,
   expectAccessible,
   expectFailedRequest,
   fill,
-  noBrowser,
   openPage,
   PHONE,
   press,
@@ -24,7 +24,7 @@ async function pick(page, menu, item) {
   await page.getByRole("menuitem", { name: item }).click();
 }
 
-describe.skipIf(noBrowser)("signing in, in the browser", async () => {
+describeInBrowser("signing in, in the browser", async () => {
   const server = await startServer();
   const { person } = server;
 

@@ -1,16 +1,16 @@
-import { describe, expect, test } from "vitest";
-import { choose, expectAccessible, fill, noBrowser, openPage, PHONE, press, see } from "../support/browser.ts";
+import { expect, test } from "vitest";
+import { choose, describeInBrowser, expectAccessible, fill, openPage, PHONE, press, see } from "../support/browser.ts";
 import { agentOn, runSteps } from "../support/define.ts";
 import { mockModel } from "../support/model.ts";
 import { ADMIN, startServer } from "../support/server.ts";
 
-const server = await startServer();
-const { person } = server;
+describeInBrowser("spending and searching in the dashboard", async () => {
+  const server = await startServer();
+  const { person } = server;
 
-const row = (page, table, text) =>
-  page.getByRole("table", { name: table, exact: true }).getByRole("row").filter({ hasText: text });
+  const row = (page, table, text) =>
+    page.getByRole("table", { name: table, exact: true }).getByRole("row").filter({ hasText: text });
 
-describe.skipIf(noBrowser)("spending and searching in the dashboard", () => {
   test("usage shows an unknown price as unknown, and a cap is read as it was meant", async () => {
     const agent = await agentOn(person, await mockModel(() => "Hi"));
     await person.ok("agents.run", { agent, message: "Hello" });

@@ -1,11 +1,11 @@
-import { describe, expect, test } from "vitest";
+import { expect, test } from "vitest";
 import {
   choose,
+  describeInBrowser,
   expectAccessible,
   expectFailedRequest,
   fill,
   goTo,
-  noBrowser,
   openPage,
   press,
   see,
@@ -15,17 +15,17 @@ import { connectionsOf, oauthClient } from "../support/oauth.ts";
 import { ADMIN, startServer } from "../support/server.ts";
 import { actingIn, teamOn } from "../support/teams.ts";
 
-const server = await startServer();
-const admin = { ...server.person, ...ADMIN };
-const member = await server.addUser();
+describeInBrowser("teams in the dashboard", async () => {
+  const server = await startServer();
+  const admin = { ...server.person, ...ADMIN };
+  const member = await server.addUser();
 
-const workingIn = (page, name) => page.getByRole("button", { name: `Working in: ${name}` });
-const offered = async (page, ...names) => {
-  const counts = await Promise.all(names.map((name) => page.getByRole("button", { name, exact: true }).count()));
-  return names.filter((_, index) => counts[index]);
-};
+  const workingIn = (page, name) => page.getByRole("button", { name: `Working in: ${name}` });
+  const offered = async (page, ...names) => {
+    const counts = await Promise.all(names.map((name) => page.getByRole("button", { name, exact: true }).count()));
+    return names.filter((_, index) => counts[index]);
+  };
 
-describe.skipIf(noBrowser)("teams in the dashboard", () => {
   test("an admin makes a team, joins it, and moves two automations there with the tool that they share", async () => {
     const tool = await httpTool(admin, "https://api.example.com");
     const automation = await activeAutomation(admin, [{ tool }], { name: "Invoices" });

@@ -1,7 +1,7 @@
 import { beforeAll, expect, test } from "vitest";
 import { clientFor } from "../support/client.ts";
 import { activeAutomation } from "../support/define.ts";
-import { freePort, sleep, until } from "../support/loopback.ts";
+import { freePort, until } from "../support/loopback.ts";
 import { ADMIN, freshInstallation, startProcess, startServer } from "../support/server.ts";
 
 let server;
@@ -72,7 +72,7 @@ test("a token is stored hashed, and stops working when it is revoked or expires"
   expect((await server.storedBytes()) + server.log).not.toContain(token.token);
   await server.person.ok("tokens.revoke", { token: token.id });
   expect((await token.refused("unauthenticated", "credits.get")).message).toMatch(/revoked/);
-  await sleep(1500);
+  await until("the other to expire", async () => (await brief.post("/api/v1/credits.get", {})).status === 401);
   expect((await brief.refused("unauthenticated", "credits.get")).message).toMatch(/expired/);
 });
 

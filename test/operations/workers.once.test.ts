@@ -4,6 +4,16 @@ import { expect, test } from "vitest";
 import { WorkerPool } from "../../src/base/async/workers.ts";
 import { sleep, until } from "../support/loopback.ts";
 
+const run = promisify(execFile);
+
+function untilEnded(pid) {
+  // An ended process that nobody has collected is listed with the state Z.
+  const isGone = ({ stdout: state }) => /^\s*(Z|$)/.test(state);
+  return until("the worker to end", () =>
+    run("ps", ["-o", "stat=", "-p", String(pid)]).then(isGone, ({ code }) => code === 1),
+  );
+}
+
 const poolOf = (more = {}) => new WorkerPool({ file: "test/support/worker-tasks.mjs", memoryMb: 32, size: 1, ...more });
 const options = { doing: "Testing", hint: "Test less.", timeoutMs: 30_000 };
 
@@ -53,7 +63,7 @@ test("no more workers start than the pool's size, and idle ones go", async () =>
   const pool = poolOf({ size: 2, idleMs: 50 });
   const workers = new Set(await Promise.all([1, 2, 3, 4, 5].map(() => pool.run("pid", null, options))));
   expect(workers.size).toBe(2);
-  await sleep(100);
+  for (const pid of workers) await untilEnded(pid);
   expect(workers).not.toContain(await pool.run("pid", null, options));
 });
 
@@ -64,12 +74,7 @@ test("a busy worker ends when its server is killed", async () => {
     console.log(await pool.run("pid", null, { timeoutMs: 30000 }));
     pool.run("spin", null, { timeoutMs: 30000 });
     setTimeout(() => process.kill(process.pid, "SIGKILL"), 200);`;
-  const run = promisify(execFile);
   const { stdout, signal } = await run(process.execPath, ["--input-type=module", "-e", script]).catch((error) => error);
   expect([signal, Number(stdout) > 0]).toEqual(["SIGKILL", true]);
-  // An ended process that nobody has collected is listed with the state Z.
-  const isGone = ({ stdout: state }) => /^\s*(Z|$)/.test(state);
-  await until("the worker to end", () =>
-    run("ps", ["-o", "stat=", "-p", stdout.trim()]).then(isGone, ({ code }) => code === 1),
-  );
+  await untilEnded(stdout.trim());
 });

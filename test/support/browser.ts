@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { text } from "node:stream/consumers";
 import { chromium } from "playwright-core";
-import { afterAll, afterEach, expect } from "vitest";
+import { afterAll, afterEach, describe, expect, test } from "vitest";
 import { lacks, onPath } from "./needs.ts";
 
 // The first is the same engine without a browser's own windows, and takes much less CPU.
@@ -14,6 +14,9 @@ const AXE_OPTIONS = { resultTypes: ["violations"], rules: { region: { enabled: f
 
 /** For `describe.skipIf`. */
 export const noBrowser = lacks("Chromium", executablePath);
+
+/** For a suite whose body starts a server. Vitest runs the body of a skipped suite, but not the hooks that would stop that. */
+export const describeInBrowser = (name, body) => (noBrowser ? test.skip(name, body) : describe(name, body));
 
 const UNUSED_FEATURES = [
   // Chromium draws its address bar's pop-ups for every new profile, which takes longer than loading the dashboard.
