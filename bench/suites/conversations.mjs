@@ -6,7 +6,7 @@ import { join } from "node:path";
 import { json } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
 import { post } from "../support/http.mjs";
-import { check, forSeconds, loop, round } from "../support/measure.mjs";
+import { check, forSeconds, inTurns, loop, round } from "../support/measure.mjs";
 import { startPalanca, startScript } from "../support/processes.mjs";
 
 const APP_SECRET = "an-app-secret-for-the-benchmark";
@@ -92,13 +92,9 @@ export default async function conversations({ seconds, report }) {
     check(reply === `Re ${text}`, reply);
   };
 
-  const figures = {};
-  for (const [name, url] of Object.entries({ proxy: proxy.url, palanca: webhook })) {
-    const { perSecond } = await loop(chatOver(url), 16, forSeconds(seconds));
-    figures[name] = { p50: (await loop(chatOver(url), 1, forSeconds(seconds))).p50, perSecond };
-  }
-  report("bare proxy: typing, model and reply", figures.proxy);
-  report("a reply, merging off", { ...figures.palanca, timesProxy: round(figures.palanca.p50 / figures.proxy.p50) });
+  const [bare, ours] = await inTurns([chatOver(proxy.url), chatOver(webhook)], seconds);
+  report("bare proxy: typing, model and reply", bare);
+  report("a reply, merging off", { ...ours, timesProxy: round(ours.p50 / bare.p50) });
 
   world.modelMs = MODEL_MS;
   const crowd = await loop(chatOver(webhook), AT_ONCE, forSeconds(Math.max(seconds, 5)));

@@ -3,11 +3,10 @@
 import { join } from "node:path";
 import pg from "pg";
 import { activeChain, echoTool } from "../support/fixtures.mjs";
-import { check, forSeconds, loop, middleOf, round } from "../support/measure.mjs";
+import { check, inTurns, round } from "../support/measure.mjs";
 import { startPalanca, startScript } from "../support/processes.mjs";
 
 const COMMIT_US = 2000;
-const TURNS = 5;
 const STEPS = Array(5).fill({ tool: "echo", args: { n: 1 } });
 
 async function workOn(env, upstream) {
@@ -20,20 +19,6 @@ async function workOn(env, upstream) {
   };
   const calls = succeeding(() => assistant.execute("tools.call", { tool: "echo", args: { n: 1 } }));
   return { calls, runs: succeeding(() => assistant.action("workflows.trigger", trigger)), stop };
-}
-
-/** After a warm-up the servers take turns, so that a slow moment of the machine falls on all, and the middle one counts. */
-async function compare(servers, what, { seconds, report }) {
-  const turns = servers.map(() => []);
-  for (const server of servers) await loop(server[what], 16, forSeconds(2 * seconds));
-  for (let turn = 0; turn < TURNS; turn++)
-    for (const [index, server] of servers.entries())
-      turns[index].push((await loop(server[what], 16, forSeconds(seconds / 2))).perSecond);
-  const rates = turns.map(middleOf);
-  for (const [index, server] of servers.entries()) {
-    const { p50 } = await loop(server[what], 1, forSeconds(seconds / 2));
-    report(`${server.title}: ${what}`, { p50, perSecond: rates[index], ofSqlite: round(rates[index] / rates[0]) });
-  }
 }
 
 export default async function postgres({ upstream, seconds, report }) {
@@ -64,7 +49,14 @@ export default async function postgres({ upstream, seconds, report }) {
     const env = { PALANCA_DATABASE_URL: href, PALANCA_MASTER_KEY: "a-master-key-for-the-benchmark-only" };
     servers.push({ title, name, ...(await workOn(env, upstream)) });
   }
-  for (const what of ["calls", "runs"]) await compare(servers, what, { seconds, report });
+  for (const what of ["calls", "runs"]) {
+    const all = await inTurns(
+      servers.map((server) => server[what]),
+      seconds,
+    );
+    for (const [index, figures] of all.entries())
+      report(`${servers[index].title}: ${what}`, { ...figures, ofSqlite: round(figures.perSecond / all[0].perSecond) });
+  }
   for (const { name, stop } of servers) {
     await stop();
     if (name) await admin.query(`drop database ${name} with (force)`);

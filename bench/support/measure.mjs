@@ -42,6 +42,23 @@ export async function rateAndLatency(operation, seconds) {
   return { p50, perSecond: (await loop(operation, 16, forSeconds(seconds))).perSecond };
 }
 
+const TURNS = 5;
+
+/**
+ * As `rateAndLatency`, for several operations that are to be compared. They take turns, so that a slow moment of the
+ * machine falls on all of them, and each one's middle figures count.
+ */
+export async function inTurns(operations, seconds) {
+  for (const operation of operations) await loop(operation, 16, forSeconds(2 * seconds));
+  const measured = operations.map((operation) => ({ operation, rates: [], times: [] }));
+  for (let turn = 0; turn < TURNS; turn++)
+    for (const { operation, rates, times } of measured) {
+      rates.push((await loop(operation, 16, forSeconds(seconds / 2))).perSecond);
+      times.push((await loop(operation, 1, forSeconds(seconds / 4))).p50);
+    }
+  return measured.map(({ rates, times }) => ({ p50: middleOf(times), perSecond: middleOf(rates) }));
+}
+
 /** The median of a few runs, in milliseconds, for an operation that is too slow to loop. */
 export async function median(operation, runs = 5) {
   const times = [];
