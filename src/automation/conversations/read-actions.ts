@@ -31,6 +31,10 @@ export const example = { conversation: EXAMPLE_ID };
 
 const SEARCHED_AT_ONCE = 100;
 
+/** A column of text, written so that the database cannot use its index unless `byIndex` says so. */
+const column = (name: string, byIndex: boolean) =>
+  byIndex ? sql.ref<string>(name) : sql<string>`${sql.ref(name)} || ''`;
+
 /** Those of these conversations that have a message with the text in it, or from a sender of that name or number. */
 async function matching(db: Queries, rows: ConversationRow[], search: string): Promise<ConversationRow[]> {
   const pattern = `%${searchable(search).replace(/[%_!]/g, "!$&")}%`;
@@ -86,9 +90,10 @@ export const conversationReadActions = [
     async handler({ channel, status, search, limit, cursor }, { caller }, services: ConversationServices) {
       const { db, definitions } = services;
       let query = db.read.selectFrom("conversations").selectAll().where("owner_id", "=", caller.userId);
-      if (status) query = query.where("status", "=", status);
-      if (channel !== undefined)
-        query = query.where("channel_id", "=", (await definitions.get(channelKind, caller.userId, channel)).id);
+      const channelId = channel === undefined ? null : (await definitions.get(channelKind, caller.userId, channel)).id;
+      // Most conversations are the agent's, so with that status the channel's index finds fewer, and otherwise the status's.
+      if (status) query = query.where(column("status", !channelId || status !== "agent"), "=", status);
+      if (channelId) query = query.where(column("channel_id", !status || status === "agent"), "=", channelId);
       const size = search ? SEARCHED_AT_ONCE : limit + 1;
       const found: ConversationRow[] = [];
       for (let before = Number(cursor ?? Number.MAX_SAFE_INTEGER); found.length <= limit; await nextTurn()) {

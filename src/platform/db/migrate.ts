@@ -29,6 +29,7 @@ import { teams } from "./migrations/025-teams.ts";
 import { signIn } from "./migrations/026-sign-in.ts";
 import { modelUsage } from "./migrations/027-model-usage.ts";
 import { approversAndNotices } from "./migrations/028-approvers-and-notices.ts";
+import { channelConversations } from "./migrations/029-channel-conversations.ts";
 import type { Migration } from "./migrations/columns.ts";
 import type { Queries } from "./tables.ts";
 
@@ -62,6 +63,7 @@ export const MIGRATIONS: Migration[] = [
   signIn,
   modelUsage,
   approversAndNotices,
+  channelConversations,
 ];
 
 export async function readMeta(db: Queries, name: string): Promise<string | undefined> {
