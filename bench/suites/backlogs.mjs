@@ -1,6 +1,6 @@
-// Memory as a for_each's outputs grow, and switching off and resuming a large backlog.
+// Memory as a for_each's outputs grow, switching off and resuming a large backlog, and a run behind one.
 import { activeChain, echoTool, inParallel, servePage } from "../support/fixtures.mjs";
-import { check, timed } from "../support/measure.mjs";
+import { check, forSeconds, loop, rateAndLatency, round, timed } from "../support/measure.mjs";
 import { startPalanca } from "../support/processes.mjs";
 
 const REPLY_BYTES = 110_000;
@@ -49,9 +49,30 @@ async function backlog(upstream, report) {
   report(`${BACKLOG} waiting runs`, { switchOffMs, resumeMs });
 }
 
-export default async function backlogs({ upstream, report }) {
+/** How long a one-step run takes, alone and while another automation of the same user has a backlog. */
+async function behindBacklog(upstream, seconds, report) {
+  const server = await startPalanca();
+  const { person } = server;
+  await echoTool(person, upstream);
+  await echoTool(person, upstream, { slug: "slow", query: "?ms=2000" });
+  const [quick, slow] = [await activeChain(person, [{ tool: "echo" }]), await activeChain(person, [{ tool: "slow" }])];
+  async function runQuick() {
+    const run = await person.action("workflows.trigger", { automation: quick, wait_ms: 20_000 });
+    check(run.status === "succeeded", run);
+  }
+  const usual = (await rateAndLatency(runQuick, seconds)).p50;
+  await inParallel(BACKLOG, () => person.action("workflows.trigger", { automation: slow }));
+  const { p50, p99 } = await loop(runQuick, 1, forSeconds(seconds));
+  const { items } = await person.action("runs.list", { automation: slow, status: "queued", limit: 1 });
+  check(items.length === 1, "the backlog had drained");
+  report(`a run behind a backlog of ${BACKLOG}`, { usual, p50, p99, ofUsual: round(p50 / usual) });
+  await server.stop();
+}
+
+export default async function backlogs({ upstream, seconds, report }) {
   const body = JSON.stringify({ id: 1, text: "x".repeat(REPLY_BYTES) });
   const url = await servePage(upstream, "reply", "application/json", body);
   for (const count of [91, 1000, 9091]) await outputs(url, count, report);
   await backlog(upstream, report);
+  await behindBacklog(upstream, seconds, report);
 }

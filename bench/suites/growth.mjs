@@ -1,15 +1,15 @@
-// History, tools and session files at the usual size and at ten times that. Two servers, one of each size, take turns,
+// Calls, messages, tools and session files at the usual size and at ten times that. Two servers, one of each size, take turns,
 // so that whatever else the machine does weighs on both alike.
 // With BENCH_DATABASE_URL=postgres://… it makes its databases on that server, and drops them afterwards.
 import pg from "pg";
 import { echoTool, inParallel } from "../support/fixtures.mjs";
-import { startWithHistory } from "../support/history.mjs";
+import { startWithHistory, startWithMessages } from "../support/history.mjs";
 import { post } from "../support/http.mjs";
-import { check, round, timed } from "../support/measure.mjs";
+import { check, middleOf, round, timed } from "../support/measure.mjs";
 import { startPalanca } from "../support/processes.mjs";
+import { chat, outsideWorld } from "../support/whatsapp.mjs";
 
 const DAY_MS = 86_400_000;
-const middle = (times) => times.toSorted((a, b) => a - b)[times.length >> 1];
 const isEchoed = ({ output }) => output.body.n === 2;
 const callOf = (tool) => (server) => server.assistant.execute("tools.call", { tool, args: { n: 1 } });
 
@@ -25,7 +25,7 @@ function comparing(servers, report) {
         check(isRight(answer), [what, answer]);
       }
     }
-    const [usual, tenfold] = times.map((all) => middle(all.slice(Math.floor(turns / 3))));
+    const [usual, tenfold] = times.map((all) => middleOf(all.slice(Math.floor(turns / 3))));
     const [ratio, most] = target.of ? [tenfold / target.of, `${target.times} calls`] : [tenfold / usual, target.times];
     const verdict = ratio > target.times ? " MISSED" : "";
     report(what, { usual: round(usual), tenfold: round(tenfold), ratio: round(ratio), target: most + verdict });
@@ -152,6 +152,30 @@ async function files(servers, report) {
   );
 }
 
+async function messages(servers, world, report) {
+  const row = comparing(servers, report);
+  const target = { times: 1.3 };
+  const lists = [
+    ["conversations.list", "all", {}, 50],
+    ["conversations.list", "usual channel", { channel: "usual" }, 50],
+    ["conversations.list", "rare channel", { channel: "rare" }, 50],
+    ["conversations.list", "closed", { status: "closed" }, 50],
+    ["conversations.list", "needs a person", { status: "needs_person" }, 0],
+    ["conversations.list", "rare channel, agent", { channel: "rare", status: "agent" }, 50],
+    ["conversations.list", "usual channel, needs a person", { channel: "usual", status: "needs_person" }, 0],
+    ["conversations.messages", "an old one", { conversation: "conversations-10000005" }, 10],
+  ];
+  for (const [alias, what, args, count] of lists)
+    await row(
+      `${alias}: ${what}`,
+      target,
+      ({ person }) => person.action(alias, args),
+      ({ items }) => items.length === count,
+    );
+  const reply = ({ webhook }, turn) => chat(world, webhook, String(34_700_000_000 + turn));
+  await row("a reply", target, reply, (text) => text.startsWith("Re "));
+}
+
 export default async function growth({ upstream, report }) {
   const url = process.env.BENCH_DATABASE_URL;
   const postgres = url && new pg.Pool({ connectionString: url });
@@ -174,7 +198,10 @@ export default async function growth({ upstream, report }) {
   const fresh = (_, env) => startPalanca(env);
   const aged = (index, env) => startWithHistory([100_000, 1_000_000][index], upstream, env);
   await onBoth("history of 100,000 and 1,000,000 calls", aged, history);
-
+  const world = await outsideWorld();
+  const talkative = (index, env) => startWithMessages([100_000, 1_000_000][index], world, env);
+  await onBoth("100,000 and 1,000,000 messages", talkative, (servers, inner) => messages(servers, world, inner));
+  world.close();
   await onBoth("500 and 5,000 tools", fresh, (servers, inner) => tools(servers, upstream, inner));
   await onBoth("1,000 and 10,000 files in a session", fresh, files);
 }

@@ -1,26 +1,12 @@
 // Many active schedules and many sleeping runs: what they cost while idle, and whether any tick is missed.
 import { setTimeout as sleep } from "node:timers/promises";
 import { activeChain, inParallel } from "../support/fixtures.mjs";
-import { check, round } from "../support/measure.mjs";
-import { BIN, startPalanca, startScript } from "../support/processes.mjs";
+import { idle } from "../support/idle.mjs";
+import { check } from "../support/measure.mjs";
+import { startPalanca } from "../support/processes.mjs";
 
 const MINUTE = 60_000;
 const NO_WAIT = [{ tool: "delay", args: { ms: 0 } }];
-
-/** Restarts, so that what is measured is what the rows cost and not what making them left in the heap. */
-async function idle(server, seconds) {
-  await server.stop("SIGTERM");
-  const restarted = await startScript([BIN, "serve"], { ...server.env, PALANCA_PORT: new URL(server.url).port });
-  Object.assign(server, restarted);
-  await sleep(2000);
-  const before = server.cpuMs();
-  await sleep(seconds * 1000);
-  return {
-    ready: round(server.readyMs),
-    idleMiB: server.rssMiB(),
-    idleCpuPercent: round((server.cpuMs() - before) / seconds / 10),
-  };
-}
 
 async function ticksBetween({ assistant }, from, to) {
   const runs = [];

@@ -5,12 +5,14 @@ import Libsql from "libsql";
 import pg from "pg";
 import { activeChain, echoTool, inParallel } from "./fixtures.mjs";
 import { startPalanca } from "./processes.mjs";
+import { chat, whatsAppChannel } from "./whatsapp.mjs";
 
 const SPAN_MS = 89 * 86_400_000;
 /** Whole pages of these are the oldest rows there are, so a filter that walks the history has to walk all of it. */
 const RARE_ROWS = 60;
+const MESSAGES_EACH = 10;
 
-async function connect({ PALANCA_DATA, PALANCA_DATABASE_URL }) {
+export async function connect({ PALANCA_DATA, PALANCA_DATABASE_URL }) {
   if (!PALANCA_DATABASE_URL) {
     const db = new Libsql(join(PALANCA_DATA, "palanca.db"));
     db.exec("pragma synchronous = off; pragma cache_size = -500000");
@@ -77,4 +79,32 @@ export async function startWithHistory(calls, upstream, env = {}) {
     await sleep(100);
   await db.close();
   return { ...server, rare, automation };
+}
+
+/** A server with that many messages, ten to a conversation, on the channel `usual`. The channel `rare` is long unused. */
+export async function startWithMessages(messages, world, env = {}) {
+  const young = await startPalanca(env);
+  const rare = await whatsAppChannel(young, world, "rare");
+  await inParallel(RARE_ROWS, (index) => chat(world, rare, String(34_500_000_000 + index)));
+  const webhook = await whatsAppChannel(young, world, "usual");
+  await chat(world, webhook, "34600000000");
+  await young.stop("SIGTERM");
+
+  const db = await connect(young.env);
+  await copy(db, "conversations", messages / MESSAGES_EACH, {
+    key: "'key-' || n",
+    alias: "null",
+    run_id: "null",
+    due_at: "null",
+    last_seq: `last_seq + n * ${MESSAGES_EACH}`,
+    status: "case when n % 50 = 0 then 'closed' else status end",
+  });
+  await copy(db, "messages", messages, {
+    state: "'sent'",
+    conversation_id: `'conversations-' || (10000001 + n / ${MESSAGES_EACH})`,
+  });
+  await db.settle();
+  await db.close();
+  const server = await startPalanca(young.env);
+  return { ...server, webhook: server.url + new URL(webhook).pathname };
 }
