@@ -42,6 +42,12 @@ describe.for(["sqlite", "postgres"])("writes that share a commit on %s", (dialec
     expect(await stored()).toMatchObject([runs[0], ...ended]);
   });
 
+  it("a lone surrogate, which Postgres refuses in JSON, costs no member its row", async () => {
+    const { together, stored } = await open();
+    await together([runOf("a", { input: "x\ud800" }), runOf("b", { input: "y" })], insertRun);
+    expect((await stored()).map(({ input }) => input).sort()).toEqual(["x\ufffd", "y"]);
+  });
+
   it("a fence passes only the holder of an unfinished run, and only its first sets the status", async () => {
     const { together, stored } = await open();
     const runs = [

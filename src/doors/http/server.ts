@@ -70,15 +70,15 @@ const noRoute = ({ method, url }: FastifyRequest) =>
     because("route_not_found", "Actions are POST /api/v1/<alias>; /api/v1/docs lists them."),
   );
 
-/**
- * The web framework, on a socket that is already bound. Every body is read as JSON, whatever it is labelled, and every
- * error leaves as `{error}`.
- */
 /** Routes check their input with zod, so Fastify's own compilers are left out of the build. */
 function noSchemas(): never {
   throw new Error("A route cannot have a Fastify schema");
 }
 
+/**
+ * The web framework, on a socket that is already bound. Every body is read as JSON, whatever it is labelled, and every
+ * error leaves as `{error}`.
+ */
 export function createApp(
   server: Server,
   settings: Settings,
