@@ -41,7 +41,7 @@ const textOf = (cell: Cell | undefined) =>
     .trim();
 
 /** People fill a column with checkboxes far below their last row. */
-const isBlank = ({ cells }: Row) => cells.every((cell) => cell?.value === false || !textOf(cell));
+const isBlank = ({ cells }: Row) => cells.every((cell) => cell?.value === false || !String(cell?.value ?? "").trim());
 
 /** Several words in a row may be a title, or a header beside which people keep unnamed notes. */
 function mayBeHeader({ cells }: Row): boolean {
