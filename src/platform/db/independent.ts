@@ -15,8 +15,6 @@ export function independent<T>(lane: string, work: Work<T>): Work<T> {
  * failure is that of the first in the list.
  */
 export async function whenAllStopped<T>(working: Promise<T>[]): Promise<T[]> {
-  return (await Promise.allSettled(working)).map((one) => {
-    if (one.status === "rejected") throw one.reason;
-    return one.value;
-  });
+  await Promise.allSettled(working);
+  return Promise.all(working);
 }
